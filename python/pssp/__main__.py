@@ -1,0 +1,3 @@
+from pssp.cli.main import main
+
+main()

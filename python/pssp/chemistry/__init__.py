@@ -1,0 +1,1 @@
+"""Amino acids as vectors, from their molecular fingerprints."""

@@ -1,0 +1,1 @@
+"""The compute kernels. Each wrapper checks its arguments once, then calls the engine in use."""

@@ -1,0 +1,10 @@
+"""The same names as `pssp._native`."""
+
+from pssp.kernels.fallback.confusion import confusion
+from pssp.kernels.fallback.dice import dice_distances
+from pssp.kernels.fallback.dssp import parse_dssp
+from pssp.kernels.fallback.fastmap import fastmap
+from pssp.kernels.fallback.padding import pad
+from pssp.kernels.fallback.sov import overlap
+
+__all__ = ["confusion", "dice_distances", "fastmap", "overlap", "pad", "parse_dssp"]

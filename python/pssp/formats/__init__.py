@@ -1,0 +1,1 @@
+"""A module for each file format; `readers` and `writers` hold the tables of them."""

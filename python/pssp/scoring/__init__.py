@@ -1,0 +1,1 @@
+"""Pairs predictions with references, scores them, and compares predictors."""

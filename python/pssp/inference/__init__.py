@@ -1,0 +1,1 @@
+"""Model files, and running them on one protein or on many."""

@@ -1,0 +1,38 @@
+"""Runs a network over a long protein in overlapping windows."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def window_starts(length: int, window: int) -> list[int]:
+    """Spread the fewest windows over `length` residues that overlap by a quarter or more."""
+    stride = window - window // 4
+    gaps = max(0, -(-(length - window) // stride))
+    return [0] + [(length - window) * step // gaps for step in range(1, gaps + 1)]
+
+
+def in_windows(
+    network: Callable[[NDArray[Any]], NDArray[np.float32]], inputs: NDArray[Any], window: int
+) -> NDArray[np.float32]:
+    """Apply `network`, which maps rows to as many rows, to at most `window` rows at a time.
+
+    Each residue takes its row from the window in which it is farthest from a cut.
+    """
+    if len(inputs) <= window:
+        return network(inputs)
+    starts = window_starts(len(inputs), window)
+    cuts = [
+        0,
+        *((a + window + b) // 2 for a, b in pairwise(starts)),
+        len(inputs),
+    ]
+    return np.concatenate(
+        [
+            network(inputs[start : start + window])[first - start : last - start]
+            for start, first, last in zip(starts, cuts, cuts[1:], strict=False)
+        ]
+    )

@@ -1,0 +1,80 @@
+"""Per-residue arrays that are slow to compute, kept a file a sequence so that work is never lost."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pssp.alphabets import encode_residues
+from pssp.errors import InputError
+from pssp.files import cache_folder, write_whole
+from pssp.inference.esm import LanguageModel, graph_key
+from pssp.inference.model import Model
+from pssp.parallel import thread_map
+from pssp.training.progress import Progress
+
+log = logging.getLogger(__name__)
+
+
+class ResidueCache:
+    def __init__(self, name: str, compute: Callable[[str], NDArray[np.floating]]) -> None:
+        self.name = name
+        self._folder = cache_folder() / name
+        self._compute = compute
+
+    def __contains__(self, sequence: str) -> bool:
+        return self._path(sequence).exists()
+
+    def __getitem__(self, sequence: str) -> NDArray[np.float32]:
+        stored: NDArray[np.float16] = np.load(self._path(sequence))
+        return stored.astype(np.float32)
+
+    def fill(self, sequences: Iterable[str], threads: int) -> None:
+        """Compute what the cache lacks."""
+        missing = [each for each in dict.fromkeys(sequences) if each not in self]
+        if not missing:
+            return
+        self._folder.mkdir(parents=True, exist_ok=True)
+        total = sum(map(len, missing))
+        log.info("Computing %s residues into %s", f"{total:,}", self._folder)
+        progress, done = Progress(total), 0
+        for length in thread_map(self._store, missing, threads):
+            done += length
+            progress.report(done, self.name)
+
+    def _store(self, sequence: str) -> int:
+        array = self._compute(sequence).astype(np.float16)
+        with write_whole(self._path(sequence)) as file:
+            np.save(file, array)
+        return len(sequence)
+
+    def _path(self, sequence: str) -> Path:
+        return self._folder / f"{hashlib.sha256(sequence.encode()).hexdigest()[:32]}.npy"
+
+
+def embeddings(
+    language_model: str, *, int8: bool = True, folder: Path | None = None
+) -> ResidueCache:
+    """A language model's last layer; the model is loaded only if something is missing."""
+    model = cache(lambda: LanguageModel(language_model, int8=int8, folder=folder))
+    return ResidueCache(
+        f"embeddings/{graph_key(language_model, int8=int8)}",
+        lambda sequence: model().embed(encode_residues(sequence)),
+    )
+
+
+def soft_labels(teacher: Model) -> ResidueCache:
+    """A teacher's probabilities, from cached embeddings where it has them."""
+    if teacher.card.states != 8:
+        raise InputError.at(teacher.path, "a teacher must predict eight states")
+    known = embeddings(teacher.card.language_model) if teacher.card.language_model else None
+
+    def compute(sequence: str) -> NDArray[np.float32]:
+        inputs = known[sequence] if known and sequence in known else teacher.inputs(sequence)
+        return teacher.probabilities(inputs)[:, 3:]
+
+    return ResidueCache(f"teachers/{teacher.digest[:16]}", compute)

@@ -1,0 +1,49 @@
+"""What the machine offers to training."""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import keras
+
+_BFLOAT16_FROM_WIDTH = 128
+
+
+def _tensorflow() -> Any:
+    if keras.backend.backend() != "tensorflow":
+        return None
+    import tensorflow
+
+    return tensorflow
+
+
+def limit_threads(threads: int) -> None:
+    if tf := _tensorflow():
+        with suppress(RuntimeError):  # TensorFlow is already running, with its caller's choice
+            tf.config.threading.set_intra_op_parallelism_threads(threads)
+            tf.config.threading.set_inter_op_parallelism_threads(min(threads, 2))
+
+
+def mirrored_strategy() -> Any:
+    """TensorFlow's `MirroredStrategy` where there are several devices; else `None`."""
+    if tf := _tensorflow():
+        devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
+        if len(devices) > 1:
+            return tf.distribute.MirroredStrategy([device.name for device in devices])
+    return None
+
+
+@cache
+def is_tensorflow_on_cpu() -> bool:
+    return bool(tf := _tensorflow()) and not tf.config.get_visible_devices("GPU")
+
+
+@cache
+def product_dtype(width: int) -> str:
+    """bfloat16 for wide products on a CPU that has it, where they run 1.5 to 2 times as fast."""
+    flags = Path("/proc/cpuinfo")
+    wide = width >= _BFLOAT16_FROM_WIDTH and is_tensorflow_on_cpu()
+    return (
+        "bfloat16" if wide and flags.exists() and "avx512_bf16" in flags.read_text() else "float32"
+    )

@@ -1,0 +1,55 @@
+"""The network of Trinh and Kumar (2024), section 2.5, and its baseline from SPOT-1D-Single."""
+
+from keras import layers
+
+from pssp.inference.graph import Graph
+from pssp.training.hardware import product_dtype
+from pssp.training.networks import onnx_layers
+from pssp.training.networks.base import Network, Tensor, bidirectional_lstm
+from pssp.training.recipe import BiLSTMSettings
+
+
+class BiLSTM(Network):
+    """Two BiLSTM layers of n units, then two dense layers for each head: n wide for three states
+    and 2n for eight. With `shared_head`, the baseline's form, both heads use the wider pair.
+    """
+
+    def __init__(self, settings: BiLSTMSettings) -> None:
+        super().__init__()
+        n = settings.width
+        self.lstms = [layers.Bidirectional(layers.LSTM(n, return_sequences=True)) for _ in range(2)]
+        self.dropout = layers.Dropout(settings.dropout)
+        policy = "mixed_bfloat16" if product_dtype(n) == "bfloat16" else "float32"
+        wide = [layers.Dense(2 * n, "relu", dtype=policy) for _ in range(2)]
+        shared = settings.shared_head
+        self.shared = wide if shared else []
+        self.ss3 = [layers.Dense(n, "relu", dtype=policy) for _ in range(0 if shared else 2)]
+        self.ss8 = [] if shared else wide
+        self.head3 = layers.Dense(3, name="head3")
+        self.head8 = layers.Dense(8, name="head8")
+
+    def logits(self, batch: dict[str, Tensor], training: bool) -> dict[int, Tensor]:
+        def through(stack: list[layers.Dense], x: Tensor) -> Tensor:
+            for layer in stack:
+                x = layer(x)
+            return x
+
+        x = batch["features"]
+        for lstm in self.lstms:
+            x = self.dropout(bidirectional_lstm(lstm, x, batch["mask"]), training=training)
+        x = through(self.shared, x)
+        return {3: self.head3(through(self.ss3, x)), 8: self.head8(through(self.ss8, x))}
+
+    def export_logits(self, graph: Graph, x: str) -> dict[int, str]:
+        def through(stack: list[layers.Dense], x: str) -> str:
+            for layer in stack:
+                x = onnx_layers.dense(graph, layer, x)
+            return x
+
+        for lstm in self.lstms:
+            x = onnx_layers.recurrent(graph, lstm, x)
+        x = through(self.shared, x)
+        return {
+            3: onnx_layers.dense(graph, self.head3, through(self.ss3, x), exact=True),
+            8: onnx_layers.dense(graph, self.head8, through(self.ss8, x), exact=True),
+        }

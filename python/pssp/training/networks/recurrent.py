@@ -1,0 +1,28 @@
+"""The plain RNN and the GRU of Sonsare and Gunavathi (2024): one layer, read left to right."""
+
+from keras import layers
+
+from pssp.inference.graph import Graph
+from pssp.training.networks import onnx_layers
+from pssp.training.networks.base import Network, Tensor
+from pssp.training.recipe import RecurrentSettings
+
+
+class Recurrent(Network):
+    def __init__(self, settings: RecurrentSettings) -> None:
+        super().__init__()
+        self.states = settings.states
+        kind = layers.GRU if settings.kind == "gru" else layers.SimpleRNN
+        self.rnn = kind(settings.width, return_sequences=True, kernel_initializer="orthogonal")
+        self.dropout = layers.Dropout(settings.dropout)
+        self.head = layers.Dense(self.states, kernel_initializer="orthogonal", name="head")
+
+    def logits(self, batch: dict[str, Tensor], training: bool) -> dict[int, Tensor]:
+        # Padding comes after the last residue, so it needs no mask.
+        return {
+            self.states: self.head(self.dropout(self.rnn(batch["features"]), training=training))
+        }
+
+    def export_logits(self, graph: Graph, x: str) -> dict[int, str]:
+        x = onnx_layers.recurrent(graph, self.rnn, x)
+        return {self.states: onnx_layers.dense(graph, self.head, x, exact=True)}

@@ -1,0 +1,255 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pssp
+import pytest
+from pssp.inference.model_file import read_card
+from pssp.training import loop
+from pssp.training.checkpoint import Checkpoint
+from pssp.training.data import Pool, plan_epoch, read_clusters
+from pssp.training.grid import search
+from pssp.training.recipe import Schedule, Source, read_recipe
+from pssp.training.run import train
+from samples import UBIQUITIN, learnable_table
+
+RECIPE = """
+encodings = ["morgan"]
+
+[[train]]
+file = "train.tsv"
+
+[network]
+kind = "gru"
+width = 16
+dropout = 0.1
+
+[optimiser]
+learning_rate = 0.03
+
+[schedule]
+epochs = 3
+batch_proteins = 8
+"""
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    (folder / "train.tsv").write_text(learnable_table(121))
+    (folder / "validation.tsv").write_text(learnable_table(12, seed=1))
+    (folder / "recipe.toml").write_text(RECIPE)
+    return folder
+
+
+def trained(data, output, members=(), **settings):
+    settings = {name.replace("__", "."): value for name, value in settings.items()}
+    return train(
+        read_recipe(data / "recipe.toml", settings), output, data=data, members=members, threads=1
+    )
+
+
+def weights(folder):
+    with np.load(folder / "morgan.checkpoint.npz") as stored:
+        return np.concatenate(
+            [stored[key].ravel() for key in stored.files if key.startswith("best")]
+        )
+
+
+@pytest.fixture(scope="module")
+def model(data, tmp_path_factory):
+    return trained(data, tmp_path_factory.mktemp("run"))
+
+
+def test_the_command_trains_exports_and_predicts(cli, data, tmp_path):
+    files = "--train", data / "train.tsv", "--validation", data / "validation.tsv"
+    network = 'network={kind="blocks", width=16, blocks="gr", stride=2}'
+    done = cli(
+        "train",
+        data / "recipe.toml",
+        *files,
+        "--set",
+        network,
+        "--set",
+        "optimiser.name=muon",
+        "-o",
+        tmp_path,
+    )
+    assert "left" in done.stderr
+    assert len((tmp_path / "morgan.history.tsv").read_text().splitlines()) == 4
+    cli("predict", data / "validation.tsv", "-m", done.stdout.strip(), "-o", tmp_path / "out.tsv")
+    card = json.loads(cli("models", tmp_path, "--json").stdout)
+    assert pssp.score(data / "validation.tsv", tmp_path / "out.tsv").q8 == pytest.approx(
+        card["validation"]["q8"], abs=1e-3
+    )
+    assert card["validation"]["q8"] > 90
+    assert (card["format_version"], card["recipe"]["network"]["blocks"], len(card["data"])) == (
+        1,
+        "gr",
+        2,
+    )
+    assert str(data) not in json.dumps(card | {"name": ""})
+    assert "SHA-256" in cli("models", tmp_path).stdout
+
+
+def test_a_run_stopped_inside_an_epoch_ends_with_the_same_weights(
+    data, model, tmp_path, monkeypatch
+):
+    save = Checkpoint.save
+
+    def save_then_die(checkpoint, path):
+        save(checkpoint, path)
+        if (len(checkpoint.history), checkpoint.batch) == (1, 5):
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(Checkpoint, "save", save_then_die)
+        with pytest.raises(KeyboardInterrupt):
+            trained(data, tmp_path)
+    trained(data, tmp_path)
+    np.testing.assert_array_equal(weights(tmp_path), weights(model.parent))
+
+
+def test_a_checkpoint_of_another_recipe_or_other_data_is_refused(data, model):
+    with pytest.raises(pssp.InputError, match="another recipe"):
+        trained(data, model.parent, seed=1)
+    with pytest.raises(pssp.InputError, match="other data"):
+        trained(data, model.parent, validation="train.tsv")
+
+
+def test_early_stopping_and_members_trained_apart(data, tmp_path):
+    settings = {
+        "encodings": ["one-hot"] * 2,
+        "optimiser__learning_rate": 1e-12,
+        "schedule__patience": 1,
+    }
+    assert trained(data, tmp_path, ["one-hot-2"], **settings) is None
+    card = read_card(trained(data, tmp_path, **settings))
+    assert [each["best_epoch"] for each in card.members.values()] == [1, 1]
+    assert len((tmp_path / "one-hot.history.tsv").read_text().splitlines()) == 3
+    both, *alone = (
+        pssp.predict(UBIQUITIN, f"{tmp_path}{a}")[0].p3 for a in ("", ":one-hot", ":one-hot-2")
+    )
+    np.testing.assert_allclose(both, np.mean(alone, 0), atol=1e-6)
+    assert not np.allclose(*alone)
+
+
+@pytest.mark.parametrize("name", ["cocob-backprop", "cocob-modified"])
+def test_both_cocob_rules_train_a_network(data, tmp_path, name):
+    path = trained(data, tmp_path, optimiser={"name": name}, schedule__epochs=6, network__states=3)
+    assert read_card(path).validation["q3"] > 90
+    assert pssp.predict("MK", path)[0].ss8 is None
+
+
+def test_attention_trains_and_predicts_in_windows(data, tmp_path):
+    network = {
+        "kind": "attention",
+        "width": 16,
+        "dropout": 0,
+        "positions": True,
+        "feed_label": False,
+        "window": 20,
+    }
+    path = trained(data, tmp_path, network=network)
+    assert read_card(path).validation["q3"] > 80
+    assert len(pssp.predict(UBIQUITIN, path)[0].ss3) == 76
+    found = pssp.attention_map(UBIQUITIN, path)
+    np.testing.assert_allclose(found.sum(1), 1, atol=1e-5)
+    assert (found.argmax(1) == np.arange(76)).mean() > 0.9
+
+
+def test_a_teacher_labels_bare_sequences(data, model, tmp_path):
+    rows = [line.split("\t") for line in learnable_table(121, seed=2).splitlines()[1:]]
+    (data / "bare.fasta").write_text("".join(f">{row[0]}\n{row[1]}\n" for row in rows))
+    path = trained(data, tmp_path, train=[{"file": "bare.fasta", "teacher": str(model)}])
+    assert read_card(path).validation["q8"] > 80
+
+
+def test_the_grid_resumes(data, tmp_path):
+    def run():
+        found = search(
+            data / "recipe.toml",
+            {"network.width": [3, 5]},
+            tmp_path,
+            data=data,
+            settings={"schedule.epochs": 1},
+        )
+        return [(point, card.members["morgan"]) for point, card in found]
+
+    first = run()
+    assert first[0][1]["parameters"] < first[1][1]["parameters"]
+    assert run() == first
+
+
+def test_two_devices_train_to_the_same_weights_as_one(data, tmp_path):
+    network = {"kind": "bilstm", "width": 4, "dropout": 0}
+    settings = {"network": network, "schedule.epochs": 1, "schedule.batch_proteins": 15}
+    script = f"""
+import pssp.training, tensorflow as tf
+[cpu] = tf.config.list_physical_devices("CPU")
+tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * 2)
+from pssp.training import hardware, recipe, run
+run.train(recipe.read_recipe("recipe.toml", {settings}), {str(tmp_path / "two")!r})
+assert hardware.mirrored_strategy().num_replicas_in_sync == 2
+"""
+    subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=data,
+        check=True,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+    )
+    trained(data, tmp_path / "one", **settings)
+    np.testing.assert_allclose(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-4)
+
+
+def test_a_head_on_the_smallest_esm2(data, tmp_path, hugging_face):
+    network = {"kind": "blocks", "width": 16, "blocks": "c"}
+    path = trained(
+        data, tmp_path, encodings=["esm2-8m"], network=network, optimiser__learning_rate=0.01
+    )
+    assert read_card(path).validation["q3"] > 70
+    assert len(pssp.predict(UBIQUITIN * 15, path)[0].ss8) == 76 * 15
+
+
+def test_each_epoch_draws_one_member_of_each_cluster(data):
+    source = Source(file="", cluster="cluster30")
+    pools = [Pool(source, read_clusters(source, data / "train.tsv", 8))]
+    drawn = [
+        {
+            each.chain.id
+            for batch in plan_epoch(pools, Schedule(epochs=2, batch_residues=99), 0, epoch)
+            for each in batch
+        }
+        for epoch in (0, 1)
+    ]
+    assert (
+        [len({int(id[3:]) // 2 for id in ids}) for ids in drawn]
+        == [len(ids) for ids in drawn]
+        == [61, 61]
+    )
+    assert drawn[0] != drawn[1]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (("width", "widht"), "widht: there is no such setting"),
+        (("16", "0"), "width: Input should be greater than 0"),
+        (
+            ("learning_rate = 0.03", 'name = "cocob-modified"\ndecay = 0.5'),
+            "COCOB has no learning rate or schedule",
+        ),
+        (("[schedule]", "[schedule"), "not valid TOML.*line 15"),
+        (("batch_proteins = 8", ""), "either batch_proteins or batch_residues"),
+    ],
+)
+def test_a_bad_recipe_names_its_fault(file, change, message):
+    with pytest.raises(pssp.InputError, match=message):
+        read_recipe(file(RECIPE.replace(*change)))
+
+
+def test_a_recipe_saved_on_windows(file):
+    assert read_recipe(file("\ufeff" + RECIPE.replace("\n", "\r\n"))) == read_recipe(file(RECIPE))

@@ -1,0 +1,72 @@
+"""Measures the shipped models through the command line, for `pssp models` and the docs.
+
+    python benches/measure_models.py TEST_FOLDER [MODEL ...]
+
+Scores are kept while a model's file stays the same. Speeds are always taken again, for every
+model and the baseline in one run, so run it on an idle machine.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pssp.files import sha256
+from pssp.inference.model import locate, shipped_models
+from pssp.report.models import MEASURED
+from workloads import PSSP, S4predShape, proteins, run, write_fasta
+
+SPEED_RESIDUES = {
+    "fast": 3_000_000,
+    "default": 1_000_000,
+    "bilstm": 100_000,
+    "attention": 100_000,
+    "esm2-35m": 50_000,
+    "esm2-650m": 10_000,
+}
+# bilstm trained on relatives of CB513, and attention's data was filtered against CB513 alone.
+TEST_SETS = {"bilstm": ["TEST2018"], "attention": ["CB513"]}
+
+
+def accuracy(model, reference, scratch):
+    run(PSSP, "predict", reference, "-m", model, "-o", scratch / "predicted.tsv")
+    command = [PSSP, "score", reference, scratch / "predicted.tsv", "--json"]
+    scores = json.loads(subprocess.check_output(command))
+    return {name: round(scores[name], 2) for name in ("q3", "q8", "sov99")}
+
+
+def rate(residues, function, *arguments):
+    start = time.perf_counter()
+    function(*arguments)
+    return round(residues / (time.perf_counter() - start))
+
+
+def main(folder, *only):
+    stored = json.loads(MEASURED.read_text())["models"] if MEASURED.exists() else {}
+    with TemporaryDirectory() as name:
+        scratch, models = Path(name), {}
+        for model in only or shipped_models():
+            digest = sha256(locate(model)[0])
+            tests = stored[model]["tests"] if stored.get(model, {}).get("sha256") == digest else {}
+            for each in TEST_SETS.get(model, ["TEST2018", "CB513"]):
+                tests[each] = tests.get(each) or accuracy(
+                    model, Path(folder, f"{each}.tsv"), scratch
+                )
+            models[model] = {"sha256": digest, "tests": tests}
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        for model, entry in models.items():
+            source = write_fasta(scratch / "speed.fasta", proteins(SPEED_RESIDUES[model]))
+            command = PSSP, "predict", source, "-m", model, "--threads", 1
+            entry["residues_per_second"] = rate(SPEED_RESIDUES[model], run, *command)
+    baseline = rate(1500, S4predShape().predict, proteins(1500))
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
+    measured = {"cpu": cpu, "baseline_residues_per_second": baseline, "models": stored | models}
+    MEASURED.write_text(json.dumps(measured, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,71 @@
+"""Whole commands, from a cold process."""
+
+import shutil
+import sys
+
+import pssp
+import pytest
+from pssp.formats.writers import WRITERS
+from workloads import PSSP, proteins, run, states, write_fasta
+
+
+@pytest.mark.parametrize("name", ["import numpy, onnxruntime", "default", "fast"])
+def test_one_protein(benchmark, name):
+    benchmark.group = "one protein from a cold process"
+    ours = [PSSP, "predict", "-m", name, "-s", proteins(300)[0]]
+    benchmark.pedantic(run, [sys.executable, "-c", name] if " " in name else ours, rounds=15)
+
+
+@pytest.mark.parametrize(
+    "suffix", [*(each.extensions[0] for each in WRITERS.values()), ".tsv.gz", ".csv.gz"]
+)
+def test_formats(benchmark, tmp_path, suffix):
+    benchmark.group = "formats, fast on 1,000,000 residues, one thread"
+    source = write_fasta(tmp_path / "a.fasta", proteins(1_000_000))
+    command = [
+        PSSP,
+        "predict",
+        source,
+        "-m",
+        "fast",
+        "--threads",
+        1,
+        "-o",
+        tmp_path / f"out{suffix}",
+    ]
+    benchmark.pedantic(run, command, rounds=1)
+
+
+@pytest.mark.parametrize("residues", [12, 20_000, 200_000])
+@pytest.mark.parametrize("interface", ["command", "python"])
+def test_predict(benchmark, tmp_path, interface, residues):
+    benchmark.group = f"predict, default on {residues:,} residues, one thread"
+    source = write_fasta(tmp_path / "a.fasta", proteins(residues))
+    if interface == "command":
+        benchmark.pedantic(run, [PSSP, "predict", source, "--threads", 1], rounds=2)
+    else:
+        benchmark.pedantic(pssp.predict, [source], {"threads": 1}, rounds=2)
+
+
+@pytest.mark.parametrize("name", ["fast", "default", "reprof"])
+def test_peers(benchmark, tmp_path, name):
+    benchmark.group = "peers, one protein of 1,000 residues"
+    source = write_fasta(tmp_path / "a.fasta", ["".join(proteins(1000))])
+    if name == "reprof" and not shutil.which(name):
+        pytest.skip("reprof is not on PATH")
+    ours = [PSSP, "predict", source, "-m", name, "--threads", 1]
+    benchmark.pedantic(
+        run, [name, "-i", source, "-o", tmp_path / "out"] if name == "reprof" else ours, rounds=3
+    )
+
+
+@pytest.mark.parametrize("chains", [1, 10_000, 100_000])
+@pytest.mark.parametrize("engine", ["rust", "python"])
+def test_score(benchmark, tmp_path, monkeypatch, engine, chains):
+    benchmark.group = f"pssp score, {chains:,} chains"
+    monkeypatch.setenv("PSSP_ENGINE", engine)
+    paths = tmp_path / "reference.tsv", tmp_path / "prediction.tsv"
+    for path, side in zip(paths, states(chains), strict=True):
+        rows = (f"c{i}\t{'A' * len(each)}\t{each}\n" for i, each in enumerate(side))
+        path.write_text("id\tsequence\tss3\n" + "".join(rows))
+    benchmark.pedantic(run, [PSSP, "score", *paths], rounds=1)

@@ -1,0 +1,1 @@
+"""A module for each command: it parses arguments, calls the library and prints."""

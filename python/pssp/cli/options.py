@@ -1,0 +1,63 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from pssp.files import STANDARD_STREAM, PathLike, write_text
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Missing files are bad input (status 1), so the library reports them, not click (status 2).
+PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
+
+output = click.option(
+    "-o", "--output", type=PATH, default=STANDARD_STREAM, help="Write here, not to standard output."
+)
+threads = click.option(
+    "--threads", type=click.IntRange(1), help="Default: the cores that this process may use."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+model = click.option(
+    "-m", "--model", default="default", show_default=True,
+    help="A name from pssp models, or the path that pssp train wrote; NAME:MEMBER picks a member.",
+)  # fmt: skip
+sequences = click.option(
+    "-s", "--sequence", "sequences", multiple=True, help="A sequence, as text."
+)
+esm_folder = click.option(
+    "--esm-folder",
+    type=PATH,
+    help="A folder with ESM-2's model.safetensors, in place of a download.",
+)
+
+
+def together(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    def apply(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return apply
+
+
+matching = together(
+    click.option("--common", is_flag=True, help="Leave out the chains that cannot be paired."),
+    click.option(
+        "--reduction", default="HGI,EB", show_default=True,
+        help="The 8-state letters that count as helix, a comma, and those that count as strand.",
+    ),
+    click.option(
+        "--sov-lambda", type=click.FloatRange(0), default=1.0, show_default=True,
+        help="SOV_refine's lambda.",
+    ),
+    click.option("--reference-format", metavar="FORMAT", help="Default: recognised by content."),
+    click.option("--prediction-format", metavar="FORMAT", help="Default: recognised by content."),
+)  # fmt: skip
+
+
+def write_json(value: object, path: PathLike = STANDARD_STREAM) -> None:
+    write_text(path, [json.dumps(value, indent=2, allow_nan=False), "\n"])

@@ -1,0 +1,106 @@
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pssp.cli import options
+from pssp.errors import InputError
+from pssp.files import STANDARD_STREAM
+from pssp.formats.writers import WRITERS
+from pssp.inference.batching import ModelChoice
+from pssp.inference.pipeline import Progress, predict_to
+from pssp.inference.runtime import Device
+from pssp.inference.shards import Shard
+
+
+def _shard(_: click.Context, __: click.Parameter, text: str | None) -> Shard | None:
+    try:
+        return None if text is None else Shard.parse(text)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command()
+@click.argument("files", metavar="[FASTA ...|-]", nargs=-1, type=options.PATH)
+@options.sequences
+@options.model
+@click.option(
+    "-f", "--format", type=click.Choice(list(WRITERS)), metavar="FORMAT",
+    help=f"One of {', '.join(WRITERS)}. Default: by the output's extension, or else tsv.",
+)  # fmt: skip
+@options.output
+@click.option("--outdir", type=options.PATH, help="Write a file for each protein into this folder.")
+@options.threads
+@click.option(
+    "--shard", metavar="I/N", callback=_shard, help="Predict part I of N, counted from 1."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--skip-invalid", is_flag=True, help="List the records that cannot be predicted, and go on."
+)
+@click.option("--allow-dna", is_flag=True, help="Predict sequences that look like nucleotides.")
+@click.option("--device", type=click.Choice(["cpu", "gpu"]), default="cpu", show_default=True)
+@options.esm_folder
+@click.option("--float32", is_flag=True, help="Run ESM-2 unquantised.")
+def command(
+    files: tuple[Path, ...],
+    sequences: tuple[str, ...],
+    model: str,
+    format: str | None,
+    output: Path,
+    outdir: Path | None,
+    device: Device,
+    esm_folder: Path | None,
+    float32: bool,
+    **settings: Any,
+) -> None:
+    """Predict secondary structure from FASTA files, tables or standard input."""
+    to_file = str(output) != STANDARD_STREAM
+    if to_file and outdir:
+        raise click.UsageError("give either -o or --outdir")
+    if not files and not sequences:
+        if sys.stdin.isatty():
+            raise click.UsageError("give a FASTA file, or a sequence with -s")
+        files = (Path(STANDARD_STREAM),)
+    to_terminal = not (to_file or outdir) and sys.stdout.isatty()
+    if to_terminal and format == "parquet":
+        raise click.UsageError("Parquet is not for a terminal; give -o FILE")
+    if to_terminal and format is None:
+        format = "text" if os.environ.get("NO_COLOR") else "colour"
+    choice = ModelChoice(model, device, esm_folder, float32)
+    with _progress_bar(sys.stderr.isatty() and not to_terminal) as progress:
+        inputs = [*files, *sequences]
+        predict_to(
+            inputs,
+            output,
+            model=choice,
+            format=format,
+            outdir=outdir,
+            progress=progress,
+            **settings,
+        )
+
+
+@contextmanager
+def _progress_bar(wanted: bool) -> Iterator[Progress | None]:
+    if not wanted:
+        yield None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("Predicting", total=None)
+
+    def advance(residues: int, total: int | None) -> None:
+        bar.start()  # only now, so that earlier messages and downloads have the terminal
+        bar.update(task, advance=residues, total=total)
+
+    try:
+        yield advance
+    finally:
+        bar.stop()

@@ -1,0 +1,1 @@
+"""Builds training sets: import, homology filter, clustering, splits, inferred labels and audits."""

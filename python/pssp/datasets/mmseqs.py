@@ -1,0 +1,91 @@
+"""Searching and clustering with MMseqs2 (Steinegger and Söding, 2017)."""
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pssp.errors import PsspError
+from pssp.parallel import thread_count
+
+SENSITIVITY = 7.5
+_E_VALUE = 1e-3
+_COVERAGE = 0.8
+_NO_PREFILTER_HITS = "No k-mer could be extracted"
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """An alignment of two sequences, by their indices; starts count from zero."""
+
+    query: int
+    target: int
+    identity: float
+    query_start: int
+    target_start: int
+    query_aligned: str
+    target_aligned: str
+
+
+def search(
+    queries: Sequence[str],
+    targets: Sequence[str],
+    *,
+    sensitivity: float = SENSITIVITY,
+    threads: int | None = None,
+) -> list[Hit]:
+    """Every hit with an E-value up to 0.001, at any identity."""
+    options = ["-s", sensitivity, "-e", _E_VALUE, "--max-seqs", len(targets), "--dbtype", 1]
+    options += ["--format-output", "query,target,fident,qstart,tstart,qaln,taln"]
+    return [
+        Hit(int(a), int(b), float(identity), int(i) - 1, int(j) - 1, first, second)
+        for a, b, identity, i, j, first, second in _run(
+            "easy-search", [queries, targets], options, "", threads
+        )
+    ]
+
+
+def cluster(sequences: Sequence[str], identity: float, *, threads: int | None = None) -> list[int]:
+    """A cluster number for each sequence; a member covers 80% of its length with its centre."""
+    options = ["--min-seq-id", identity, "-c", _COVERAGE, "--cov-mode", 1, "--dbtype", 1]
+    rows = _run("easy-cluster", [sequences], options, "_cluster.tsv", threads)
+    centres = {int(member): int(centre) for centre, member in rows}
+    numbers: dict[int, int] = {}
+    return [numbers.setdefault(centres.get(i, i), len(numbers)) for i in range(len(sequences))]
+
+
+def _run(
+    command: str,
+    inputs: list[Sequence[str]],
+    options: list[object],
+    suffix: str,
+    threads: int | None,
+) -> list[list[str]]:
+    if not shutil.which("mmseqs"):
+        raise PsspError("this needs MMseqs2 on PATH; install mmseqs2 from Debian or conda-forge")
+    with TemporaryDirectory(prefix="pssp-") as folder:
+        names = [f"input{number}.fasta" for number in range(len(inputs))]
+        for name, sequences in zip(names, inputs, strict=True):
+            Path(folder, name).write_text("".join(f">{i}\n{a}\n" for i, a in enumerate(sequences)))
+        arguments = [
+            command,
+            *names,
+            "result",
+            "scratch",
+            *options,
+            "--threads",
+            thread_count(threads),
+            "-v",
+            1,
+        ]
+        done = subprocess.run(
+            ["mmseqs", *map(str, arguments)], cwd=folder, capture_output=True, text=True
+        )
+        if done.returncode and _NO_PREFILTER_HITS in done.stdout + done.stderr:  # only peptides
+            return []
+        if done.returncode:
+            raise PsspError(f"MMseqs2 failed: {(done.stdout + done.stderr).strip()[-500:]}")
+        with Path(folder, f"result{suffix}").open() as lines:
+            return [line.split() for line in lines]

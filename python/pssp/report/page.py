@@ -1,0 +1,63 @@
+"""A comparison as one HTML page that needs no other file."""
+
+import base64
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from pssp.errors import needs_extra
+from pssp.report import comparison_figures as figures
+from pssp.report.comparison_tables import comparison_tables
+from pssp.report.style import Figure, render
+from pssp.scoring.comparison import Comparison
+from pssp.scoring.scores import CONVENTIONS
+from pssp.scoring.statistics import LENGTH_LIMIT
+from pssp.version import VERSION
+
+
+def comparison_page(comparison: Comparison, reference: str = "") -> str:
+    with needs_extra("report"):
+        from jinja2 import Template
+
+    source = Path(__file__).with_name("page.html").read_text("utf-8")
+    return Template(source, autoescape=True, trim_blocks=True).render(
+        names=comparison.names,
+        reference=reference,
+        tables=comparison_tables(comparison),
+        figures=[(_embedded(figure), caption) for figure, caption in _figures(comparison)],
+        reduction=comparison.scores[0].reduction.split(","),
+        conventions=CONVENTIONS,
+        version=VERSION,
+    )
+
+
+def _figures(comparison: Comparison) -> Iterator[tuple[Figure, str]]:
+    if any((comparison.scores[0].three_states.per_amino_acid or {}).values()):
+        yield (
+            figures.amino_acids(comparison),
+            "Q3 for each amino acid. Dashed lines are Q3 over all residues.",
+        )
+    for pair in comparison.pairs:
+        if pair.length and pair.first == comparison.names[0]:
+            drawn, names = (
+                (comparison.lengths, pair, pair.length),
+                f"{pair.first} and {pair.second}",
+            )
+            yield (
+                figures.least_squares(*drawn),
+                f"The chains' lengths, and the difference between {names} in each chain under "
+                f"{LENGTH_LIMIT} residues (F-test: p = {pair.length.p:.3g}).",
+            )
+            yield (
+                figures.quantiles(*drawn),
+                f"Quantile regression of the difference between {names} on length.",
+            )
+    for name, scores in zip(comparison.names, comparison.scores, strict=True):
+        both = [each for each in (scores.three_states, scores.eight_states) if each]
+        yield figures.confusion(both), f"Confusion matrices of {name}."
+
+
+def _embedded(figure: Figure) -> str:
+    svg = io.BytesIO()
+    render(figure, svg, "svg")
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -1,0 +1,47 @@
+"""A table that prints as aligned text and fills the HTML page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+Cell = str | int | float | None
+
+
+def cell_text(cell: Cell) -> str:
+    match cell:
+        case None:
+            return "-"
+        case float():
+            return f"{cell:.2f}"
+        case int():
+            return f"{cell:,}"
+    return cell
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """The first `labels` columns are text, and the rest numbers."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    labels: int = 1
+
+    def cells(self) -> list[list[str]]:
+        return [list(map(cell_text, row)) for row in self.rows]
+
+    def __str__(self) -> str:
+        rows = [list(self.header), *self.cells()]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = [
+            "  ".join(
+                cell.ljust(width) if index < self.labels else cell.rjust(width)
+                for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+            ).rstrip()
+            for row in rows
+        ]
+        return "\n".join(filter(None, [self.title, *lines, self.note])) + "\n"
+
+
+def as_text(*parts: Table | str) -> str:
+    return "\n".join(map(str, parts))

@@ -47,16 +47,27 @@ def test_predict(benchmark, tmp_path, interface, residues):
         benchmark.pedantic(pssp.predict, [source], {"threads": 1}, rounds=2)
 
 
-@pytest.mark.parametrize("name", ["fast", "default", "reprof"])
-def test_peers(benchmark, tmp_path, name):
-    benchmark.group = "peers, one protein of 1,000 residues"
-    source = write_fasta(tmp_path / "a.fasta", ["".join(proteins(1000))])
-    if name == "reprof" and not shutil.which(name):
-        pytest.skip("reprof is not on PATH")
-    ours = [PSSP, "predict", source, "-m", name, "--threads", 1]
-    benchmark.pedantic(
-        run, [name, "-i", source, "-o", tmp_path / "out"] if name == "reprof" else ours, rounds=3
+@pytest.mark.parametrize(
+    ("name", "residues"),
+    [(a, 1000) for a in ("fast", "default", "dssp-fasta", "reprof")]
+    + [(a, 500_000) for a in ("fast", "default", "dssp-fasta")],
+)
+def test_peers(benchmark, tmp_path, monkeypatch, name, residues):
+    """`dssp-fasta` is predictdssp's command. reprof takes one protein at a time."""
+    benchmark.group = f"peers, {residues:,} residues, one thread"
+    sequences = proteins(residues)
+    source = write_fasta(
+        tmp_path / "a.fasta", sequences if residues > 1000 else ["".join(sequences)]
     )
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    peers = {
+        "reprof": ["-i", source, "-o", tmp_path / "out"],
+        "dssp-fasta": [source, "-o", tmp_path / "out"],
+    }
+    if name in peers and not shutil.which(name):
+        pytest.skip(f"{name} is not on PATH")
+    ours = [PSSP, "predict", source, "-m", name, "--threads", 1]
+    benchmark.pedantic(run, [name, *peers[name]] if name in peers else ours, rounds=1)
 
 
 @pytest.mark.parametrize("chains", [1, 10_000, 100_000])

@@ -89,6 +89,12 @@ def test_bad_input_anywhere_writes_nothing_and_keeps_the_old_output(cli, proteom
     assert (len(done.stdout.splitlines()), done.stderr.count("(last)")) == (701, 1)
 
 
+def test_any_form_of_input_gives_the_same_file(file, tmp_path):
+    source, output = file(">a\nMKV\n"), tmp_path / "out.tsv"
+    forms = source, [source], {"a": "MKV"}, ">a\nMKV", pssp.read_proteins(source)
+    assert len({pssp.predict_to(each, output) or output.read_text() for each in forms}) == 1
+
+
 def test_an_input_is_never_replaced(file, tmp_path):
     source = file(">a\nMK\n", "a.fas")
     (tmp_path / "link.tsv").symlink_to(source)

@@ -102,6 +102,7 @@ def test_a_table_as_users_save_it(file, delimiter, order, case, quoting, ending,
         ("id\tss3\n", "no chains"),
         ("id\tss3\na\tH\n".encode("utf-16"), "not UTF-8"),
         (SS2[:-8], "line 4: 5 fields"),
+        (SS2.replace("   2", "   3").replace("   1", "   2"), "position '2' where 1"),
         (SS2.replace("   2", "   3"), "position '3' where 2"),
     ],
 )
@@ -153,6 +154,16 @@ def test_a_folder_joins_one_runs_files_and_names_the_rest(file, tmp_path, caplog
     file("", "y.dssp")
     with pytest.raises(pssp.InputError, match=r"y\.dssp: the file is empty"):
         pssp.read_labels(tmp_path)
+
+
+def test_a_folder_read_by_several_processes(file, tmp_path, monkeypatch):
+    monkeypatch.setattr("pssp.parallel.SECONDS_TO_START", 0)
+    for index in range(30):
+        file(dssp(dssp_row(1)), f"{index:02}.dssp")
+    assert pssp.read_labels(tmp_path, threads=2) == pssp.read_labels(tmp_path, threads=1)
+    file(dssp(), "29.dssp")
+    with pytest.raises(pssp.InputError, match=r"29\.dssp, line 1"):
+        pssp.read_labels(tmp_path, threads=2)
 
 
 def test_every_real_file_is_read_or_refused_for_its_reason(engine, shared):

@@ -51,7 +51,7 @@ def test_score_reads_back_what_predict_writes(tmp_path, suffix):
         ("csv", '"a;b",1,M,H,,6,0.650,0.100,0.250,,,,,,,,\n'),
         (
             "gff3",
-            "##sequence-region a%3Bb 1 4\na%3Bb\tpssp\tpolypeptide_helix\t1\t2\t.\t.\t.\t.\na%3Bb\tpssp\tbeta_strand\t4\t4",
+            "##sequence-region a%3Bb 1 4\na%3Bb\tpssp\tpeptide_helix\t1\t2\t.\t.\t.\t.\na%3Bb\tpssp\tbeta_strand\t4\t4",
         ),
         ("jalview", "SEQUENCE_REF\ta;b\nNO_GRAPH\tpssp\tH|H||E|\n"),
     ],

@@ -40,7 +40,9 @@ def code_table(codes: dict[str, int]) -> bytes:
 RESIDUE_CODES = code_table({a: RESIDUES.index(READ_AS.get(a, a)) for a in SEQUENCE_LETTERS})
 
 _REDUCTION = str.maketrans(STATES8, STATES8_AS_3)
-_SYNONYMS = str.maketrans(STATE_SYNONYMS)
+_SYNONYMS = bytes(
+    ord(STATE_SYNONYMS.get(chr(byte), chr(byte))) for byte in bytes(range(256)).upper()
+)
 
 
 def encode_residues(sequence: str) -> NDArray[np.uint8]:
@@ -60,13 +62,12 @@ def _letter_table(alphabet: str) -> bytes:
 
 def stray_letter(text: str, alphabet: str) -> str:
     """The first character of `text` that is not in `alphabet`, or an empty string."""
-    rest = text.encode(errors="replace").translate(None, alphabet.encode())
-    return rest.decode()[:1]
+    return text.encode(errors="backslashreplace").translate(None, alphabet.encode()).decode()[:1]
 
 
 def standard_states(states: str) -> str:
     """Write another tool's states in our letters."""
-    return states.upper().translate(_SYNONYMS)
+    return states.encode(errors="backslashreplace").translate(_SYNONYMS).decode()
 
 
 def reduce_states(ss8: str) -> str:

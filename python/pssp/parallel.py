@@ -1,15 +1,19 @@
-"""How many threads to use, and an ordered map that keeps little in memory."""
+"""How many cores to use, and maps that run on them and keep the order."""
 
 import math
 import os
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Protocol, TypeVar
 
 from pssp.errors import InputError
+
+SECONDS_TO_START = 0.5
+"""About what a pool of processes takes."""
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -74,7 +78,7 @@ def in_order(
 
 def thread_map(
     function: Callable[[Task], Result], tasks: Iterable[Task], threads: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`map` on `threads` threads, reading `tasks` only a little ahead.
 
     Even one thread is not the caller's, which stays free to hear Ctrl-C.
@@ -84,3 +88,23 @@ def thread_map(
         yield from in_order(lambda task: pool.submit(function, task), tasks, lambda: 4 * threads)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def process_map(
+    function: Callable[[Task], Result], tasks: Sequence[Task], processes: int
+) -> list[Result]:
+    """`map` for work that holds the GIL. Processes take over if enough is left to repay their start."""
+    results: list[Result] = []
+    start = time.monotonic()
+    for task in tasks:
+        results.append(function(task))
+        spent, left = time.monotonic() - start, len(tasks) - len(results)
+        if (
+            processes > 1
+            and spent > SECONDS_TO_START / 4
+            and spent * left / len(results) > 2 * SECONDS_TO_START
+        ):
+            from joblib import Parallel, delayed
+
+            return results + Parallel(processes)(map(delayed(function), tasks[len(results) :]))
+    return results

@@ -62,8 +62,9 @@ class Chain:
                 raise InputError(f"{stray!r} is no {name} state; use {alphabet} or {UNLABELLED}")
         if not self.sequence.isascii():
             raise InputError("the sequence has letters that are not ASCII")
-        if any(rows is not None and len(rows) != length for rows in (self.p3, self.p8)):
-            raise InputError(f"there are not {length:,} rows of probabilities")
+        for rows in (self.p3, self.p8):
+            if rows is not None and len(rows) != length:
+                raise InputError(f"there are not {length:,} rows of probabilities")
         if self.breaks and not 0 < min(self.breaks) <= max(self.breaks) < length:
             raise InputError(f"breaks must lie between 1 and {length - 1}")
 

@@ -1,5 +1,6 @@
 """The `pssp` program: finds a command, and turns failures into messages and exit statuses."""
 
+import gc
 import logging
 import os
 import sys
@@ -49,6 +50,8 @@ class Commands(click.Group):
             _leave(0)
         except KeyboardInterrupt:
             _leave(_INTERRUPTED)
+        except MemoryError as error:
+            raise PsspError("out of memory") from error
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise PsspError(f"{place}{error.strerror or error}") from error
@@ -79,6 +82,7 @@ def program() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin
+    gc.set_threshold(100_000)  # records come by the million, and form no cycles
     log = logging.getLogger("pssp")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

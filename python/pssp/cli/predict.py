@@ -11,9 +11,7 @@ from pssp.cli import options
 from pssp.errors import InputError
 from pssp.files import STANDARD_STREAM
 from pssp.formats.writers import WRITERS
-from pssp.inference.batching import ModelChoice
 from pssp.inference.pipeline import Progress, predict_to
-from pssp.inference.runtime import Device
 from pssp.inference.shards import Shard
 
 
@@ -49,13 +47,9 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> Shard | N
 def command(
     files: tuple[Path, ...],
     sequences: tuple[str, ...],
-    model: str,
     format: str | None,
     output: Path,
     outdir: Path | None,
-    device: Device,
-    esm_folder: Path | None,
-    float32: bool,
     **settings: Any,
 ) -> None:
     """Predict secondary structure from FASTA files, tables or standard input."""
@@ -71,18 +65,9 @@ def command(
         raise click.UsageError("Parquet is not for a terminal; give -o FILE")
     if to_terminal and format is None:
         format = "text" if os.environ.get("NO_COLOR") else "colour"
-    choice = ModelChoice(model, device, esm_folder, float32)
     with _progress_bar(sys.stderr.isatty() and not to_terminal) as progress:
         inputs = [*files, *sequences]
-        predict_to(
-            inputs,
-            output,
-            model=choice,
-            format=format,
-            outdir=outdir,
-            progress=progress,
-            **settings,
-        )
+        predict_to(inputs, output, format=format, outdir=outdir, progress=progress, **settings)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ GFF3_HEADER = b"##gff-version 3\n"
 JALVIEW_HEADER = b"JALVIEW_ANNOTATION\n"
 
 _SEGMENT = re.compile("H+|E+")
-_TERMS = {"H": "polypeptide_helix", "E": "beta_strand"}
+_TERMS = {"H": "peptide_helix", "E": "beta_strand"}
 _GFF3_PLAIN = ".:^*$@!+_?-|"
 _JALVIEW_ROW = "NO_GRAPH\tpssp\t"
 

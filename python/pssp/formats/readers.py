@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from pssp.errors import InputError, list_some
@@ -24,7 +25,7 @@ from pssp.formats import (
     table,
 )
 from pssp.formats.document import Document
-from pssp.parallel import thread_count, thread_map
+from pssp.parallel import process_map, thread_count
 from pssp.records import Chain
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,6 @@ READERS = {
 
 _LABEL_SUFFIXES = {".cif", ".csv", ".dssp", ".ent", ".horiz", ".i1", ".jnet", ".pdb", ".spd33"}
 _LABEL_SUFFIXES |= {".ss2", ".ss3", ".ss8", ".stride", ".tsv"}
-_FILES_PER_TASK = 16
 
 
 def read_labels(
@@ -114,24 +114,20 @@ def _unrecognised(document: Document) -> InputError:
     )
 
 
-def _read_folder(folder: Path, format: str | None, threads: int) -> list[Chain]:
-    def read_file(path: str) -> list[Chain]:
-        document = Document(path)
-        if format:
-            reader = READERS[format] if READERS[format].recognise(document) else None
-        else:
-            reader = _recognise(document)
-            if reader is None and Path(path.removesuffix(".gz")).suffix in _LABEL_SUFFIXES:
-                raise _unrecognised(document)
-        return _read(reader, document) if reader else []
+def _read_in_folder(path: str, format: str | None) -> list[Chain]:
+    document = Document(path)
+    if format:
+        reader = READERS[format] if READERS[format].recognise(document) else None
+    else:
+        reader = _recognise(document)
+        if reader is None and Path(path.removesuffix(".gz")).suffix in _LABEL_SUFFIXES:
+            raise _unrecognised(document)
+    return _read(reader, document) if reader else []
 
-    paths = _files_under(folder)
-    tasks = (paths[i : i + _FILES_PER_TASK] for i in range(0, len(paths), _FILES_PER_TASK))
-    files = [
-        each
-        for done in thread_map(lambda task: [*map(read_file, task)], tasks, threads)
-        for each in done
-    ]
+
+def _read_folder(folder: Path, format: str | None, threads: int) -> list[Chain]:
+    paths = _files_under(folder.absolute())  # a worker may have another working folder
+    files = process_map(partial(_read_in_folder, format=format), paths, threads)
     if not any(files):
         raise InputError.at(folder, f"no file here holds {format or 'labels or predictions'}")
     if skipped := [

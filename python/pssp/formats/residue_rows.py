@@ -56,7 +56,7 @@ class Blocks:
         document = self._document
         columns = dict(zip(block.columns, zip(*block.rows, strict=True), strict=True))
         if positions := columns.get("position"):
-            first = int(positions[0]) if positions[0].isdecimal() else 1
+            first = 0 if positions[0] == "0" else 1
             for expected, (line, position) in enumerate(
                 zip(block.lines, positions, strict=True), first
             ):

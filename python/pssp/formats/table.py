@@ -9,6 +9,7 @@ from pssp.alphabets import SEQUENCE_LETTERS, standard_states, stray_letter
 from pssp.errors import InputError
 from pssp.files import PathLike, open_bytes, open_text, source_name
 from pssp.formats.document import Document
+from pssp.formats.sequences import letters_of
 from pssp.records import Chain, Prediction
 
 Row = dict[str, str]
@@ -54,8 +55,8 @@ def parse_rows(lines: Iterable[str], source: str) -> Iterator[tuple[int, Row]]:
     named = max(index for index, name in enumerate(names) if name) + 1
     try:
         for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            row = dict(zip(names, cells + [""] * (named - len(cells)), strict=False))
+            cells = [*map(str.strip, raw), *[""] * (named - len(raw))]
+            row = dict(zip(names, cells, strict=False))
             if not any(cells) or (row["id"].lower() == "id" and find_header([delimiter.join(raw)])):
                 continue
             if any(cells[len(names) :]):
@@ -74,8 +75,9 @@ def read_rows(path: PathLike) -> Iterator[tuple[int, Row]]:
 
 
 def chain_of(row: Row, source: object, line: int) -> Chain:
-    ss3, ss8 = (standard_states(row.get(name, "")) or None for name in ("ss3", "ss8"))
-    sequence = "".join(row.get("sequence", "").upper().split())
+    ss3 = standard_states(row["ss3"]) if row.get("ss3") else None
+    ss8 = standard_states(row["ss8"]) if row.get("ss8") else None
+    sequence = letters_of(row.get("sequence", "")).upper()
     if len(sequence) == len(ss8 or ss3 or "") + 1:
         sequence = sequence.removesuffix("*")
     try:
@@ -92,7 +94,7 @@ def chain_of(row: Row, source: object, line: int) -> Chain:
             sequence=sequence,
             ss3=ss3,
             ss8=ss8,
-            breaks=tuple(sorted(set(map(int, breaks)))),
+            breaks=tuple(sorted(set(map(int, breaks)))) if breaks else (),
             confidence=digits if digits.isdecimal() and len(digits) == len(sequence) else None,
         )
     except InputError as error:
@@ -111,7 +113,9 @@ def read(document: Document) -> Iterator[Chain]:
 
 def tsv_row(cells: Sequence[str]) -> str:
     """A row whose first cell, the id, is quoted if a reader would otherwise misread it."""
-    first = _quoted(cells[0]) if cells[0].startswith('"') or "\t" in cells[0] else cells[0]
+    first = (
+        _quoted(cells[0]) if cells[0].startswith('"') or not cells[0].isprintable() else cells[0]
+    )
     return "\t".join([first, *cells[1:]]) + "\n"
 
 

@@ -1,6 +1,6 @@
 """Runs batches on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 
 from pssp.errors import PsspError, needs_extra
 from pssp.parallel import Result, Task, in_order
@@ -10,7 +10,7 @@ _TASKS_PER_THREAD = 3
 
 def cluster_map(
     function: Callable[[Task], Result], tasks: Iterable[Task], address: str
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`map` on the scheduler at `address`, in order. Dask runs again what a lost worker held."""
     with needs_extra("cluster"):
         from distributed import Client

@@ -18,7 +18,7 @@ MODEL_FILE = "model.pssp"
 _CARD = "card.json"
 _DIGESTS = "training-sequences.bin"
 _DIGEST_BYTES = 6
-_LARGEST_PART = 1 << 30
+_LARGEST_CARD, _LARGEST_PART = 1 << 24, 1 << 30
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,10 +89,11 @@ def _digest(sequence: str) -> bytes:
 
 
 def _read(path: Path, name: str) -> bytes:
+    limit = _LARGEST_CARD if name == _CARD else _LARGEST_PART
     try:
         with zipfile.ZipFile(path) as archive:
-            if archive.getinfo(name).file_size > _LARGEST_PART:
-                raise InputError.at(path, f"{name} is over the limit of 1 GB")
+            if archive.getinfo(name).file_size > limit:
+                raise InputError.at(path, f"{name} is over the limit of {limit >> 20:,} MB")
             return archive.read(name)
     except (EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError.at(path, f"not a whole model file of pssp ({error})") from error

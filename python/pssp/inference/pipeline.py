@@ -1,61 +1,37 @@
 """From input files to output files: what `pssp predict` does."""
 
 import hashlib
-import os
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import Any, TypeVar
 
 from pssp.errors import InputError, PsspError
-from pssp.files import STANDARD_STREAM, PathLike, is_stream, open_bytes, refuse_overwriting
-from pssp.formats.proteins import read_proteins
+from pssp.files import STANDARD_STREAM, PathLike, is_stream, refuse_overwriting
+from pssp.formats.proteins import Proteins
 from pssp.formats.writers import WRITERS, choose_format
 from pssp.inference.batching import ModelChoice, batch_residues, batches
+from pssp.inference.job import NOTHING_LEFT, Job
+from pssp.inference.runtime import Device
 from pssp.inference.shards import Shard, write_receipt
 from pssp.inference.sinks import Piece, compressed, write_pieces, write_resumably
 from pssp.parallel import thread_count, thread_map
 from pssp.records import Protein
 from pssp.version import VERSION
 
-Item = TypeVar("Item")
 Progress = Callable[[int, int | None], None]
 """Takes the residues just done and, if it is known, the total."""
 
 _CLUSTER_BATCH_FACTOR = 8
 
 
-@dataclass(frozen=True, slots=True)
-class _Work:
-    """Turns a batch into output, on a thread here or on a worker elsewhere."""
-
-    choice: ModelChoice
-    format: str
-    output: str | None
-    digest: str | None
-
-    def __call__(self, batch: list[Protein]) -> tuple[list[bytes], int, int]:
-        """A protein's bytes each, or all joined for one `output`; then proteins and residues."""
-        model, write = self.choice.load(), WRITERS[self.format].write
-        if self.digest and self.digest != model.digest:
-            raise PsspError(
-                f"a worker has another {self.choice.model}; install the same pssp on all"
-            )
-        parts = [write(model.predict(protein)) for protein in batch]
-        if self.output is not None:
-            parts = [compressed(b"".join(parts), self.output)]
-        return parts, len(batch), sum(len(protein.sequence) for protein in batch)
-
-
 def predict_to(
-    inputs: Sequence[Any],
+    proteins: Proteins,
     output: PathLike = STANDARD_STREAM,
     *,
-    model: PathLike | ModelChoice = "default",
+    model: PathLike = "default",
     format: str | None = None,
     outdir: PathLike | None = None,
     threads: int | None = None,
@@ -63,134 +39,120 @@ def predict_to(
     scheduler: str | None = None,
     skip_invalid: bool = False,
     allow_dna: bool = False,
+    device: Device = "cpu",
+    esm_folder: PathLike | None = None,
+    float32: bool = False,
     progress: Progress | None = None,
 ) -> None:
-    """Predict `inputs`, a list of `Path`s, sequences or records, into a file or a file a protein.
+    """Predict what `predict` takes into `output`, or into a file a protein in `outdir`.
 
     Files are checked from end to end before anything is predicted. A run into `output` that was
     stopped resumes by itself. The options are those of `pssp predict`.
     """
     format, threads = choose_format(format, output), thread_count(threads)
-    choice = model if isinstance(model, ModelChoice) else ModelChoice(model)
+    choice = ModelChoice(model, device, esm_folder, float32)
     choice = choice.portable() if scheduler else choice
-    writer = WRITERS[format]
-    files = [each for each in inputs if isinstance(each, os.PathLike)]
-    refuse_overwriting(output, files)
     with ExitStack() as stack:
-        if shard:  # its share depends on the whole, so a pipe must be kept to be read again
-            inputs = [
-                _spooled(each, stack) if isinstance(each, os.PathLike) else each for each in inputs
-            ]
-        read = partial(read_proteins, inputs, skip_invalid=skip_invalid, allow_dna=allow_dna)
-        once = not shard and any(map(is_stream, files))
-        content, residues = (None, 0) if once else _survey(read())
-        span = None if once else (shard or Shard(1, 1)).span(residues)
+        job = Job(proteins, shard, stack, skip_invalid=skip_invalid, allow_dna=allow_dna)
         loaded = choice.load()
-        refuse_overwriting(output, [loaded.path])
-        work = _Work(
-            choice,
-            format,
-            None if outdir else str(output),
-            loaded.digest if scheduler else None,
-        )
-
-        def report(count: int) -> None:
-            if progress:
-                progress(count, None if span is None else len(span))
-
-        def predicted(proteins: Iterable[Protein]) -> Iterator[tuple[list[bytes], int]]:
-            size = batch_residues(loaded)
-            if scheduler:
-                from pssp.inference.cluster import cluster_map
-
-                results = cluster_map(
-                    work, batches(proteins, size * _CLUSTER_BATCH_FACTOR), scheduler
-                )
-            else:
-                results = thread_map(work, batches(proteins, size), threads)
-            stack.callback(results.close)  # type: ignore[attr-defined]
-            for parts, count, done in results:
-                report(done)
-                yield parts, count
-
+        refuse_overwriting(output, [*job.files, loaded.path])
+        work = _Work(choice, loaded.digest, format, None if outdir else str(output))
+        runner = _Runner(job, work, batch_residues(loaded), threads, scheduler, progress, stack)
         if outdir:
-            return _write_each(read(quiet=not once), span, predicted, Path(outdir), format, files)
-
-        def pieces_after(skipped: int) -> Iterator[Piece]:
-            proteins = (
-                a for a, _ in _within(span, ((each, None) for each in read(quiet=not once)))
+            runner.write_each(Path(outdir))
+        elif job.digest is None or is_stream(output):
+            write_resumably(output, WRITERS[format], None, partial(runner.pieces, output))
+        else:
+            settings = job.digest, format, VERSION, loaded.digest, device, float32
+            run = hashlib.sha256(repr(settings).encode()).hexdigest()
+            write_resumably(
+                output, WRITERS[format], f"{run} {shard}", partial(runner.pieces, output)
             )
-            report(sum(len(each.sequence) for each in islice(proteins, skipped)))
-            pieces = ((parts[0], count) for parts, count in predicted(proteins))
-            first = list(islice(pieces, 1))  # so that bad input on a pipe prints no header
-            if not (first or skipped or shard):
-                raise InputError("no record can be predicted")
-            return chain([] if skipped else [(compressed(writer.header, output), 0)], first, pieces)
-
-        if is_stream(output) or content is None:
-            return write_resumably(output, writer, None, pieces_after)
-        settings = VERSION, loaded.digest, *loaded.members, choice.device, choice.float32
-        run = hashlib.sha256(repr((content, format, settings)).encode()).hexdigest()
-        write_resumably(output, writer, f"{run} {shard}", pieces_after)
-        if shard:
-            write_receipt(output, shard, run, format)
-    return None
+            if shard:
+                write_receipt(output, shard, run, format)
 
 
-def _spooled(path: PathLike, stack: ExitStack) -> PathLike:
-    if not is_stream(path):
-        return path
-    from tempfile import TemporaryDirectory
+@dataclass(frozen=True, slots=True)
+class _Done:
+    """`parts` has each protein's bytes, or all of them joined if they go to one output."""
 
-    copy = Path(stack.enter_context(TemporaryDirectory())) / "sequence"
-    with open_bytes(path) as source, copy.open("wb") as file:
-        shutil.copyfileobj(source, file)
-    return copy
+    parts: list[bytes]
+    proteins: int
+    residues: int
 
 
-def _survey(proteins: Iterable[Protein]) -> tuple[str, int]:
-    """A digest of the proteins, and their residues."""
-    digest, residues = hashlib.sha256(), 0
-    for protein in proteins:
-        digest.update(f">{protein.id}\n{protein.sequence}\n".encode())
-        residues += len(protein.sequence)
-    if not residues:
-        raise InputError("no record can be predicted")
-    return digest.hexdigest(), residues
+@dataclass(frozen=True, slots=True)
+class _Work:
+    """Turns a batch into output, on a thread here or on a worker elsewhere."""
+
+    choice: ModelChoice
+    digest: str
+    format: str
+    output: str | None
+
+    def __call__(self, batch: list[Protein]) -> _Done:
+        model, write = self.choice.load(), WRITERS[self.format].write
+        if model.digest != self.digest:
+            raise PsspError(f"{self.choice.model} has changed, or differs between the workers")
+        parts = [write(model.predict(protein)) for protein in batch]
+        if self.output is not None:
+            parts = [compressed(b"".join(parts), self.output)]
+        return _Done(parts, len(batch), sum(len(protein.sequence) for protein in batch))
 
 
-def _within(
-    span: range | None, items: Iterable[tuple[Protein, Item]]
-) -> Iterator[tuple[Protein, Item]]:
-    start = 0
-    for item in items:
-        if span is None or start in span:
-            yield item
-        elif start >= span.stop:
-            return
-        start += len(item[0].sequence)
+@dataclass(frozen=True, slots=True)
+class _Runner:
+    job: Job
+    work: _Work
+    batch_residues: int
+    threads: int
+    scheduler: str | None
+    progress: Progress | None
+    stack: ExitStack
 
+    def pieces(self, output: PathLike, skipped: int) -> Iterator[Piece]:
+        """The output that follows the first `skipped` proteins."""
+        proteins = self.job.proteins()
+        self._report(sum(len(each.sequence) for each in islice(proteins, skipped)))
+        pieces = ((done.parts[0], done.proteins) for done in self._predict(proteins))
+        first = list(islice(pieces, 1))  # so that bad input on a pipe prints no header
+        if not first and self.job.digest is None:
+            raise InputError(NOTHING_LEFT)
+        header = compressed(WRITERS[self.work.format].header, output), 0
+        return chain([] if skipped else [header], first, pieces)
 
-def _write_each(
-    proteins: Iterable[Protein],
-    span: range | None,
-    predicted: Callable[[Iterable[Protein]], Iterator[tuple[list[bytes], int]]],
-    outdir: Path,
-    format: str,
-    inputs: list[Any],
-) -> None:
-    from pssp.inference.file_names import file_names
+    def write_each(self, folder: Path) -> None:
+        from pssp.inference.file_names import file_names
 
-    writer = WRITERS[format]
-    outdir.mkdir(parents=True, exist_ok=True)
-    # Every shard names every protein, so that shards agree on the numbers of repeated ids.
-    proteins, for_ids = tee(proteins)
-    named = zip(proteins, file_names(each.id for each in for_ids), strict=True)
-    mine, for_names = tee(_within(span, named))
-    bodies = (body for parts, _ in predicted(each for each, _ in mine) for body in parts)
-    for body, (_, name) in zip(bodies, for_names, strict=True):
-        path = outdir / f"{name}{writer.extensions[0]}"
-        refuse_overwriting(path, inputs)
-        if path.is_symlink():  # which could lead out of the folder
-            path.unlink()
-        write_pieces(path, writer, [(writer.header + body, 1)])
+        writer = WRITERS[self.work.format]
+        folder.mkdir(parents=True, exist_ok=True)
+        # A shard names the proteins before its own too, so that repeated ids get the same numbers.
+        seen, for_ids = tee(self.job.everything())
+        named = zip(seen, file_names(protein.id for protein, _ in for_ids), strict=True)
+        mine, for_names = tee((protein, name) for (protein, own), name in named if own)
+        bodies = (
+            body for done in self._predict(protein for protein, _ in mine) for body in done.parts
+        )
+        for body, (_, name) in zip(bodies, for_names, strict=True):
+            path = folder / f"{name}{writer.extensions[0]}"
+            refuse_overwriting(path, self.job.files)
+            if path.is_symlink():  # which could lead out of the folder
+                path.unlink()
+            write_pieces(path, writer, [(writer.header + body, 1)])
+
+    def _predict(self, proteins: Iterable[Protein]) -> Iterator[_Done]:
+        results: Generator[_Done, None, None]
+        if self.scheduler:
+            from pssp.inference.cluster import cluster_map
+
+            tasks = batches(proteins, self.batch_residues * _CLUSTER_BATCH_FACTOR)
+            results = cluster_map(self.work, tasks, self.scheduler)
+        else:
+            results = thread_map(self.work, batches(proteins, self.batch_residues), self.threads)
+        for done in self.stack.enter_context(closing(results)):
+            self._report(done.residues)
+            yield done
+
+    def _report(self, residues: int) -> None:
+        if self.progress:
+            self.progress(residues, None if self.job.span is None else len(self.job.span))

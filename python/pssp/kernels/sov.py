@@ -70,5 +70,6 @@ def _check_each(references: list[str], predictions: list[str], codes: bytes) -> 
 
 def lacks_states(reference: str, prediction: str) -> bool:
     """Whether the prediction has no state at some residue that has a label."""
-    pairs = zip(reference, prediction, strict=True)
-    return UNLABELLED in prediction and any(a != b == UNLABELLED for a, b in pairs)
+    if UNLABELLED not in prediction:
+        return False
+    return any(a != b == UNLABELLED for a, b in zip(reference, prediction, strict=True))

@@ -95,7 +95,8 @@ def quantiles(lengths: Values, pair: Contrast, fit: LengthFit) -> Figure:
 
 
 def confusion(both: list[Metrics]) -> Figure:
-    with styled(_WIDTH, 3.6) as figure:
+    with styled(_WIDTH, 3.3) as figure:
+        figure.set_layout_engine("constrained", wspace=0.1)
         for axes, metrics in zip(
             figure.subplots(1, len(both), squeeze=False)[0], both, strict=True
         ):

@@ -95,6 +95,15 @@ def test_any_form_of_input_gives_the_same_file(file, tmp_path):
     assert len({pssp.predict_to(each, output) or output.read_text() for each in forms}) == 1
 
 
+@posix
+def test_two_runs_cannot_write_one_output(proteome, tmp_path):
+    with (
+        journal.JournalledFile(tmp_path / "out.tsv", None),
+        pytest.raises(pssp.PsspError, match="another pssp"),
+    ):
+        run(proteome, tmp_path / "out.tsv")
+
+
 def test_an_input_is_never_replaced(file, tmp_path):
     source = file(">a\nMK\n", "a.fas")
     (tmp_path / "link.tsv").symlink_to(source)

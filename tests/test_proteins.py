@@ -107,11 +107,12 @@ def test_a_bad_record_stops_the_run_or_is_listed(file, caplog, body, message):
         ("NLVPMVATV\nGILGFVFTL\n", "one protein or many peptides"),
         ("MKV\n>a\nMKV\n", "before the first header"),
         (">\nMKV\n", "no id"),
+        ("HEADER    27-MAR-98\nEND\n", "not FASTA"),
         (">" + "x" * 1_000_001 + "\nMKV\n", "limit of 1 MB"),
         (">a\nMKV\n".encode("utf-16"), "not UTF-8"),
         (gzip.compress(b">a\nMKV\n")[:-5], "cut-off gzip"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_file_is_refused(file, text, message):
     with pytest.raises(pssp.InputError, match=message):

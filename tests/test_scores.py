@@ -73,7 +73,7 @@ def test_the_command_stops_by_name_or_scores_the_common_chains(cli, file):
         in cli("score", reference, prediction, status=1).stderr
     )
     assert (
-        "1 chains, 2 residues; 1 left out" in cli("score", reference, prediction, "--common").stdout
+        "1 chain, 2 residues; 1 left out" in cli("score", reference, prediction, "--common").stdout
     )
     assert (
         "also an input"

@@ -47,7 +47,7 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
 
 def read_bytes(path: PathLike) -> bytes:
     """All that `open_bytes` gives, with less overhead for a small file."""
-    if path == STANDARD_STREAM:
+    if str(path) == STANDARD_STREAM:
         data = sys.stdin.buffer.read()
     else:
         with io.FileIO(path) as file:

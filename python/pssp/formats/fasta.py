@@ -65,14 +65,19 @@ def fasta_records(lines: Iterable[str], bare_id: str) -> Iterator[Record]:
                 record.problem = TOO_LONG
                 yield record
     if record and not record.problem:
-        if (
-            bare
-            and not numbered
-            and not looks_wrapped(record.lines)
-            and "".join(record.lines).isascii()
-        ):
-            record.problem = (
-                "these lines have no header, and could be one protein or many peptides; "
-                "put a line such as >name above each sequence"
-            )
+        if bare and len(record.lines) > 1:
+            record.problem = _headerless_problem(record.lines, numbered)
         yield record
+
+
+def _headerless_problem(lines: list[str], numbered: bool) -> str:
+    if not "".join(lines).replace("*", "").isalpha():
+        return (
+            "not FASTA, a table or a bare sequence; give each sequence under a line such as >name"
+        )
+    if numbered or looks_wrapped(lines):
+        return ""
+    return (
+        "these lines have no header, and could be one protein or many peptides; "
+        "put a line such as >name above each sequence"
+    )

@@ -80,8 +80,6 @@ def _has_state_line(lines: Sequence[str]) -> bool:
 def looks_wrapped(lines: Sequence[str]) -> bool:
     """Whether lines with no header are one wrapped sequence, and not a list of peptides."""
     *full, last = (len(line.removesuffix("*")) for line in lines)
-    if not full:
-        return True
     width = full[0]
     usual = width >= _NARROWEST_WRAP or (width % 10 == 0 and last < width)
     return usual and set(full) == {width} and last <= width

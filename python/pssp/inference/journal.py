@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 import sys
 import time
 import zlib
@@ -50,7 +51,9 @@ class JournalledFile:
 
         try:
             fcntl.flock(self.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            if not os.path.samestat(os.fstat(self.file.fileno()), self._partial.stat()):
+                raise FileNotFoundError  # the other run has just given this file its final name
+        except (BlockingIOError, FileNotFoundError):
             self.file.close()
             raise PsspError(f"another pssp is writing {self._target}") from None
         except OSError:  # some cluster file systems have no locks
@@ -87,7 +90,10 @@ class JournalledFile:
 
     def publish(self) -> None:
         """Give the bytes their final name."""
-        self.file.close()
+        self.file.flush()
+        os.fsync(self.file.fileno())  # a network file system may report a full disk only now
+        if sys.platform == "win32":  # which cannot rename an open file; elsewhere, keep the lock
+            self.file.close()
         self._partial.replace(self._target)
 
     def __enter__(self) -> Self:

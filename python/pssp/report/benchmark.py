@@ -12,7 +12,7 @@ from pssp.formats.readers import holds_labels, read_labels
 from pssp.inference.batching import predict
 from pssp.inference.model import Model, locate
 from pssp.inference.model_file import count_trained_on, read_card
-from pssp.report.tables import Cell, Table
+from pssp.report.tables import Cell, Table, counted
 from pssp.scoring.scores import Scores, score
 
 log = logging.getLogger(__name__)
@@ -67,7 +67,9 @@ def benchmark_tables(results: Sequence[Result]) -> list[Table]:
         pairs = (scores.q3, baseline.q3), (scores.q8, baseline.q8)
         gains = [f"{a - b:+.2f}" if a and b and scores is not baseline else None for a, b in pairs]
         overlap = (
-            f"{result.trained_on:,} chains" if result.trained_on else "relatives" * result.related
+            counted(result.trained_on, "chain")
+            if result.trained_on
+            else "relatives" * result.related
         )
         labels = [result.test_set + "*" * bool(overlap), result.model]
         accuracy.append(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pssp.alphabets import AMINO_ACIDS
 from pssp.report.score_tables import SOV_TITLES
-from pssp.report.tables import Cell, Table
+from pssp.report.tables import Cell, Table, counted
 from pssp.scoring.comparison import Comparison, Contrast
 from pssp.scoring.metrics import SOV_NAMES, Metrics
 from pssp.scoring.statistics import LENGTH_LIMIT, Interval
@@ -59,10 +59,10 @@ def _scores(comparison: Comparison) -> Table:
     ]
     first = comparison.scores[0]
     left_out = sum(map(len, first.left_out.values()))
-    title = f"Scores on {first.chains:,} chains and {first.residues:,} residues"
+    title = f"Scores on {counted(first.chains, 'chain')} and {counted(first.residues, 'residue')}"
     note = f"Percent, with 95% intervals from {comparison.resamples:,} resamplings of the chains."
     return Table(
-        title + f"; {left_out:,} chains left out" * bool(left_out),
+        title + f"; {left_out:,} left out" * bool(left_out),
         ["Predictor", "Q3", "Q8", *SOV_TITLES],
         rows,
         note if first.chains > 1 else "Percent. One chain gives no interval.",

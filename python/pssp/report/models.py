@@ -72,7 +72,10 @@ def card_text(model: PathLike) -> str:
         ]
         for name, a in card["members"].items()
     ]
-    sets = {"validation": card["validation"], "validation, in float32": card["validation_float32"]}
+    sets = {
+        "validation": card["validation"],
+        "validation, before quantising": card["validation_float32"],
+    }
     sets |= card["measured"]["tests"] if card["measured"] else {}
     return as_text(
         "".join(map(_paragraph, lines)),

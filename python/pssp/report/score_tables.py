@@ -2,7 +2,7 @@
 
 import textwrap
 
-from pssp.report.tables import Table, as_text
+from pssp.report.tables import Table, as_text, counted
 from pssp.scoring.metrics import SOV_NAMES, Metrics
 from pssp.scoring.scores import CONVENTIONS, Scores
 
@@ -12,7 +12,7 @@ SOV_TITLES = ["SOV'94", "SOV'99", "SOV_refine"]
 def score_text(scores: Scores) -> str:
     both = [each for each in (scores.three_states, scores.eight_states) if each]
     left_out = sum(map(len, scores.left_out.values()))
-    title = f"{scores.chains:,} chains, {scores.residues:,} residues"
+    title = f"{counted(scores.chains, 'chain')}, {counted(scores.residues, 'residue')}"
     rows = [["Q3 / Q8" if scores.eight_states else "Q3", *(each.q for each in both)]]
     rows.append(["Q, mean over chains", *(each.q_mean for each in both)])
     for name, label in zip(SOV_NAMES, SOV_TITLES, strict=True):

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 Cell = str | int | float | None
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def cell_text(cell: Cell) -> str:
     match cell:
         case None:

@@ -26,7 +26,7 @@ SPEED_RESIDUES = {
     "bilstm": 100_000,
     "attention": 100_000,
     "esm2-35m": 50_000,
-    "esm2-650m": 10_000,
+    "esm2-650m": 15_000,
 }
 # bilstm trained on relatives of CB513, and attention's data was filtered against CB513 alone.
 TEST_SETS = {"bilstm": ["TEST2018"], "attention": ["CB513"]}

@@ -5,6 +5,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -33,8 +34,16 @@ get_requires_for_build_sdist = _requirements
 get_requires_for_build_editable = _requirements
 
 
-def __getattr__(hook: str) -> Any:
-    if hook not in ("build_wheel", "build_sdist", "build_editable"):
-        raise AttributeError(hook)
-    os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
-    return getattr(import_module(_choice()[0]), hook)
+def _hook(name: str) -> Callable[..., Any]:
+    """Imports the builder only when called: pip looks at the hooks before it installs that."""
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
+        return getattr(import_module(_choice()[0]), name)(*arguments, **options)
+
+    return call
+
+
+build_wheel = _hook("build_wheel")
+build_sdist = _hook("build_sdist")
+build_editable = _hook("build_editable")

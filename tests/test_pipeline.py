@@ -174,16 +174,10 @@ def test_a_stopped_run_leaves_no_output(file, tmp_path, sent, status):
 
 
 @posix
-def test_a_full_disk_is_a_message(cli, proteome, tmp_path):
-    import resource
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
-    assert (
-        "File too large"
-        in cli("predict", proteome, "-o", tmp_path / "out.tsv", status=1, preexec_fn=limit).stderr
-    )
+def test_a_full_disk_is_a_message(proteome, tmp_path):
+    limited = ["sh", "-c", 'ulimit -f 40 && exec "$@"', "sh", *PROGRAM]
+    done = subprocess.run([*limited, proteome, "-o", tmp_path / "out.tsv"], capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"Error: File too large\n")
     assert not (tmp_path / "out.tsv").exists()
 
 

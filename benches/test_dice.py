@@ -19,4 +19,4 @@ def test_all_pairs(benchmark, use, name, count):
             DataStructs.BulkDiceSimilarity(vector, vectors)
 
     ours = lambda: pssp.dice_distances(bits, threads=1)  # noqa: E731
-    benchmark.pedantic(rdkit if name == "rdkit" else ours, rounds=2 if count > 100 else 50)
+    benchmark.pedantic(rdkit if name == "rdkit" else ours, rounds=4 if count > 100 else 50)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +48,9 @@ class Member:
     """One network: from residue codes or embeddings to probabilities, a row a residue."""
 
     def __init__(self, graph: bytes, window: int | None, device: Device = "cpu") -> None:
-        self.session = open_graph(graph, device)
+        self._open = partial(open_graph, graph, device)
+        self.session = self._open()
+        self._idle = [self.session]
         self.window = window
         self.size = len(graph)
         self.digest = hashlib.sha256(graph).digest()
@@ -56,7 +59,13 @@ class Member:
         return in_windows(self.run, inputs, self.window or len(inputs))
 
     def run(self, inputs: NDArray[Any], output: str = "probabilities") -> Probabilities:
-        result: Probabilities = self.session.run([output], {"inputs": inputs})[0]
+        # Threads that share a session share its buffers, and so trade them between cores' caches.
+        try:
+            session = self._idle.pop()
+        except IndexError:
+            session = self._open()
+        result: Probabilities = session.run([output], {"inputs": inputs})[0]
+        self._idle.append(session)
         return result
 
 

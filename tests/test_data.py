@@ -2,7 +2,7 @@ import shutil
 
 import pssp
 import pytest
-from pssp.datasets import families, leaks, sources
+from pssp.datasets import families, leaks, mmseqs, sources
 from pssp.datasets.tables import read_set, write_set
 from samples import UBIQUITIN, fasta, sequences
 
@@ -54,6 +54,18 @@ def test_planted_leaks_are_found_and_removed(cli, file, tmp_path):
     ]
     kept = leaks.without_leaks(read_set(tmp_path / "train.tsv"), read_set(test))
     assert [row["sequence"] for row in kept] == clean
+
+
+@needs_mmseqs
+def test_every_copy_of_a_sequence_gets_its_hits():
+    [other] = sequences(1, 60, 90)
+    hits = mmseqs.search([RELATIVE, other, RELATIVE], [UBIQUITIN])
+    assert sorted((hit.query, hit.target) for hit in hits) == [(0, 0), (2, 0)]
+
+
+@needs_mmseqs
+def test_filtering_may_leave_nothing():
+    assert leaks.without_leaks(rows(UBIQUITIN), rows(UBIQUITIN)) == []
 
 
 @needs_mmseqs

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from pssp.errors import PsspError
 from pssp.parallel import thread_count
 
 SENSITIVITY = 7.5
-_E_VALUE = 1e-3
+E_VALUE = 1e-3
 _COVERAGE = 0.8
 _NO_PREFILTER_HITS = "No k-mer could be extracted"
 
@@ -34,16 +35,25 @@ def search(
     targets: Sequence[str],
     *,
     sensitivity: float = SENSITIVITY,
+    e_value: float = E_VALUE,
     threads: int | None = None,
 ) -> list[Hit]:
-    """Every hit with an E-value up to 0.001, at any identity."""
-    options = ["-s", sensitivity, "-e", _E_VALUE, "--max-seqs", len(targets), "--dbtype", 1]
+    """Every hit up to `e_value`, at any identity."""
+    if not (queries and targets):
+        return []
+    # A query's hits do not depend on the other queries, so each sequence is asked for once.
+    copies = defaultdict(list)
+    for index, sequence in enumerate(queries):
+        copies[sequence].append(index)
+    indices = list(copies.values())
+    options = ["-s", sensitivity, "-e", e_value, "--max-seqs", len(targets), "--dbtype", 1]
     options += ["--format-output", "query,target,fident,qstart,tstart,qaln,taln"]
     return [
-        Hit(int(a), int(b), float(identity), int(i) - 1, int(j) - 1, first, second)
+        Hit(query, int(b), float(identity), int(i) - 1, int(j) - 1, first, second)
         for a, b, identity, i, j, first, second in _run(
-            "easy-search", [queries, targets], options, "", threads
+            "easy-search", [list(copies), targets], options, "", threads
         )
+        for query in indices[int(a)]
     ]
 
 

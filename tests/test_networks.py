@@ -8,6 +8,7 @@ from pssp.inference.model import Member
 from pssp.training import recipe as recipes
 from pssp.training.batches import Collator, residue_table
 from pssp.training.data import Example, Pool
+from pssp.training.networks import blocks, mixed
 from pssp.training.networks.base import bidirectional_lstm, cross_entropy
 from pssp.training.networks.build import build_network
 from pssp.training.networks.decoder import _energies
@@ -16,6 +17,7 @@ from samples import sequences
 TABLE = residue_table("one-hot", standardise=False)
 SETTINGS = {
     "blocks": recipes.BlocksSettings(kind="blocks", width=16, blocks="cgr", stride=4),
+    "lean": recipes.BlocksSettings(kind="blocks", width=16, blocks="cgr", gate="relu", norm="rms"),
     "bilstm": recipes.BiLSTMSettings(kind="bilstm", width=6),
     "s1d": recipes.BiLSTMSettings(kind="bilstm", width=6, shared_head=True),
     "rnn": recipes.RecurrentSettings(kind="rnn", width=6, states=3),
@@ -108,6 +110,26 @@ def test_the_recomputed_attention_gradient():
     shapes = (2, 5, 3), (2, 3), (3, 1)
     plain = gradients(lambda k, q, v: (keras.ops.tanh(k + q[:, None]) @ v)[:, :, 0], *shapes)
     np.testing.assert_allclose(gradients(_energies, *shapes), plain, atol=1e-4)
+
+
+def test_the_written_out_gradients_of_convolution_and_norm():
+    shapes = (2, 9, 3), (5, 3, 1)
+    plain = gradients(lambda x, k: keras.ops.depthwise_conv(x, k, padding="same"), *shapes)
+    ours = gradients(lambda x, k: mixed.depthwise(k, x), *shapes)
+    np.testing.assert_allclose(ours, plain, atol=1e-3)
+    mask = (np.arange(9) < [[9], [4]]).astype("f4")[..., None]
+    plain = gradients(lambda x: keras.ops.rms_normalization(x, epsilon=1e-5) * mask, shapes[0])
+    ours = gradients(lambda x: mixed.rms_norm(x, mask), shapes[0])
+    np.testing.assert_allclose(ours, plain, atol=1e-4)
+
+
+def test_blocks_in_bfloat16_follow_their_float32_export(monkeypatch):
+    monkeypatch.setattr(blocks, "product_dtype", lambda width: "bfloat16")
+    network, rng = build_network(SETTINGS["lean"], 20), np.random.default_rng(0)
+    network.set_weights([each + rng.normal(0, 0.1, each.shape) for each in network.get_weights()])
+    exported = Member(network.export(TABLE, int8=False), None)(encode_residues("MKVLAAGWC"))
+    trained = np.exp(run(network, batch(network, ["MKVLAAGWC"], ["CHHHEEBTS"])[0])[0])
+    assert 0 < np.abs(trained - exported).max() < 0.03
 
 
 def test_the_cpu_loop_is_keras_own_lstm_which_cudnn_can_run():

@@ -6,8 +6,10 @@ import sys
 import numpy as np
 import pssp
 import pytest
+from pssp.alphabets import spell
 from pssp.inference.model_file import read_card
 from pssp.training import loop
+from pssp.training.batches import Masking
 from pssp.training.checkpoint import Checkpoint
 from pssp.training.data import Pool, plan_epoch, read_clusters
 from pssp.training.grid import search
@@ -32,6 +34,7 @@ learning_rate = 0.03
 [schedule]
 epochs = 3
 batch_proteins = 8
+masking = 0.05
 """
 
 
@@ -159,6 +162,19 @@ def test_attention_trains_and_predicts_in_windows(data, tmp_path):
     found = pssp.attention_map(UBIQUITIN, path)
     np.testing.assert_allclose(found.sum(1), 1, atol=1e-5)
     assert (found.argmax(1) == np.arange(76)).mean() > 0.9
+
+
+def test_masking_shows_residues_as_x_and_falls_to_none():
+    masking, residues = Masking(share=0.2, seed=0, steps=100), np.zeros((2000, 50), np.uint8)
+    assert spell(np.unique(masking(0, residues)), "A" * 20 + "X") == "AX"
+    shares = [np.mean(masking(step, residues) != 0) for step in (0, 50, 100)]
+    assert shares == pytest.approx([0.2, 0.1, 0], abs=0.01)
+    assert not residues.any()
+
+
+def test_masking_is_refused_for_a_language_model(data):
+    with pytest.raises(pssp.InputError, match="masking hides residues"):
+        read_recipe(data / "recipe.toml", {"encodings": ["esm2-8m"]})
 
 
 def test_a_teacher_labels_bare_sequences(data, model, tmp_path):

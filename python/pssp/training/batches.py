@@ -1,19 +1,21 @@
 """Turns planned batches into the arrays that Keras trains on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import keras
 import numpy as np
 from numpy.typing import NDArray
 
-from pssp.alphabets import EIGHT_TO_THREE, STATES8
+from pssp.alphabets import EIGHT_TO_THREE, STATES8, encode_residues
 from pssp.chemistry.encodings import EncodingName, encoding
 from pssp.kernels.padding import pad
 from pssp.training.cache import ResidueCache
 from pssp.training.data import Example, labels_of, padded_length
 
 Floats = NDArray[np.float32]
+Codes = NDArray[np.uint8]
 Batch = tuple[dict[str, Floats], Floats]
 
 
@@ -23,6 +25,21 @@ def residue_table(name: EncodingName, *, standardise: bool) -> Floats:
     if standardise:
         table = (table - table.mean(0)) / table.std(0)
     return np.vstack([table, table.mean(0)]).astype(np.float32)
+
+
+@dataclass(frozen=True, slots=True)
+class Masking:
+    """Shows a share of the residues as X, which falls evenly to none over the `steps` of a run."""
+
+    share: float
+    seed: int
+    steps: int
+
+    def __call__(self, step: int, residues: Codes) -> Codes:
+        random = np.random.default_rng([self.seed, step, 2])
+        # Chains differ in their share, so that nearly whole ones are seen throughout.
+        shares = random.uniform(0, 2 * self.share * (1 - step / self.steps), (len(residues), 1))
+        return np.where(random.random(residues.shape) < shares, encode_residues("X"), residues)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +54,12 @@ class Collator:
     ss3_weight: float
     replicas: int = 1
 
-    def __call__(self, examples: Sequence[Example], length: int | None = None) -> Batch:
+    def __call__(
+        self,
+        examples: Sequence[Example],
+        length: int | None = None,
+        hide: Callable[[Codes], Codes] | None = None,
+    ) -> Batch:
         """Return the network's inputs, and targets that carry each residue's share of the loss."""
         real = len(examples)
         examples = [*examples, *[examples[0]] * (-real % self.replicas)]
@@ -62,7 +84,7 @@ class Collator:
             rows = [self.features[each.chain.sequence][each.part] for each in examples]
             features = np.stack([np.pad(r, ((0, mask.shape[1] - len(r)), (0, 0))) for r in rows])
         else:
-            features = self.features[padded.residues] * mask
+            features = self.features[hide(padded.residues) if hide else padded.residues] * mask
         return {"features": features, "mask": mask, "previous": previous}, targets
 
     def _target(self, example: Example, labels: Floats) -> Floats:
@@ -78,10 +100,16 @@ class Collator:
 
 
 class Batches(keras.utils.PyDataset):
-    def __init__(self, plan: Sequence[Sequence[Example]], collate: Collator) -> None:
+    """The planned batches, of which the first is the run's step number `start`."""
+
+    def __init__(
+        self, plan: Sequence[Sequence[Example]], collate: Collator, masking: Masking, start: int
+    ) -> None:
         super().__init__()
         self._plan = plan
         self._collate = collate
+        self._masking = masking
+        self._start = start
 
     def __len__(self) -> int:
         return len(self._plan)
@@ -91,4 +119,4 @@ class Batches(keras.utils.PyDataset):
         # Keras takes the length to be fixed if the first two batches agree on it.
         if index == 1 and length == first:
             length += 1
-        return self._collate(self._plan[index], length)
+        return self._collate(self._plan[index], length, partial(self._masking, self._start + index))

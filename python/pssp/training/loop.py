@@ -13,7 +13,7 @@ import keras
 from pssp.errors import PsspError
 from pssp.files import write_text
 from pssp.inference.esm import CHECKPOINTS
-from pssp.training.batches import Batches, Collator, residue_table
+from pssp.training.batches import Batches, Collator, Masking, residue_table
 from pssp.training.checkpoint import Checkpoint, Epoch
 from pssp.training.data import Example, plan_epoch
 from pssp.training.hardware import mirrored_strategy
@@ -79,6 +79,7 @@ class Trainer:
             recipe.schedule.ss3_weight,
             strategy.num_replicas_in_sync if strategy else 1,
         )
+        masking = Masking(recipe.schedule.masking, self._seed, sum(sizes))
         self._steps = sum(sizes[: len(checkpoint.history)]) + checkpoint.batch
         self._progress = Progress(sum(sizes), self._steps)
         self._saved_at, self._cpu_at = time.monotonic(), time.process_time()
@@ -87,7 +88,7 @@ class Trainer:
             self._earlier_loss = checkpoint.loss_sum
             if self._remaining:
                 callback = keras.callbacks.LambdaCallback(on_train_batch_end=self._after_batch)
-                batches = Batches(self._remaining, collate)
+                batches = Batches(self._remaining, collate, masking, self._steps)
                 network.fit(batches, shuffle=False, verbose=0, callbacks=[callback])
             self._after_epoch()
 

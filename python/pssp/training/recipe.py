@@ -51,6 +51,8 @@ class BlocksSettings(Section):
     width: PositiveInt = 96
     blocks: Annotated[str, Field(pattern="^[cgr]+$")] = "ggrggg"
     stride: PositiveInt = 1
+    gate: Literal["silu", "relu"] = "silu"
+    norm: Literal["layer", "rms"] = "layer"
     dropout: Dropout = 0
 
 
@@ -105,6 +107,7 @@ class Schedule(Section):
     batch_residues: PositiveInt | None = None
     max_length: PositiveInt = 5000
     ss3_weight: Fraction = 0.5
+    masking: Annotated[float, Field(ge=0, le=0.5)] = 0
 
     @model_validator(mode="after")
     def _one_batch_size(self) -> Self:
@@ -146,6 +149,8 @@ class Recipe(Section):
     def _consistent(self) -> Self:
         if self.language_model and len(set(self.encodings)) > 1:
             raise ValueError("all members must share one language model")
+        if self.language_model and self.schedule.masking:
+            raise ValueError("masking hides residues, which a language model's head never sees")
         if all(source.until < 1 for source in self.train):
             raise ValueError("at least one training file must last to the end (until = 1)")
         return self

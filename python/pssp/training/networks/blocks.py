@@ -1,36 +1,67 @@
 """Our own network: a convolution, then residual blocks of gated convolutions and BiLSTMs."""
 
+from typing import Any
+
+import numpy as np
 from keras import initializers, layers, ops
 
 from pssp.inference.graph import Graph, floats, ints
-from pssp.training.networks import onnx_layers
+from pssp.training.hardware import product_dtype
+from pssp.training.networks import mixed, onnx_layers
 from pssp.training.networks.base import Network, Tensor, bidirectional_lstm
 from pssp.training.recipe import BlocksSettings
 
 _STEM_WIDTH = 9
 _DEPTHWISE_WIDTH = 11
-_EPSILON = 1e-5
+
+
+def _dense(inputs: int, outputs: int, **options: Any) -> layers.Dense:
+    layer = layers.Dense(outputs, **{"use_bias": False} | options)
+    layer.build((None, inputs))
+    return layer
+
+
+class Norm(layers.Layer):
+    """A layer norm, or a quicker RMS norm without weights; zero in the padding."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__(autocast=False)
+        self.layer = layers.LayerNormalization(epsilon=mixed.EPSILON) if kind == "layer" else None
+
+    def call(self, x: Tensor, present: Tensor) -> Tensor:
+        if self.layer is None:
+            return mixed.rms_norm(x, present)
+        return ops.cast(self.layer(x) * present, x.dtype)
+
+    def export(self, graph: Graph, x: str, width: int) -> str:
+        if self.layer is None:
+            scale = np.ones(width, np.float32)
+            return graph.op("SimplifiedLayerNormalization", x, scale, epsilon=mixed.EPSILON)
+        return onnx_layers.layer_norm(graph, self.layer, x)
 
 
 class GatedConvolution(layers.Layer):
-    """A depthwise convolution, optionally plus a projection of the chain's mean, then SwiGLU."""
+    """A depthwise convolution, optionally plus a projection of the chain's mean, then a GLU."""
 
-    def __init__(self, width: int, *, with_mean: bool) -> None:
-        super().__init__()
+    def __init__(self, width: int, gate: str, *, with_mean: bool) -> None:
+        super().__init__(autocast=False)
         taps = initializers.RandomNormal(stddev=_DEPTHWISE_WIDTH**-0.5)
         self.convolution = layers.DepthwiseConv1D(
             _DEPTHWISE_WIDTH, padding="same", depthwise_initializer=taps
         )
-        self.mean = layers.Dense(width, use_bias=False) if with_mean else None
-        self.gate = layers.Dense(2 * width, "silu")
-        self.value = layers.Dense(2 * width, use_bias=False)
-        self.out = layers.Dense(width, use_bias=False, kernel_initializer="zeros")
+        self.convolution.build((None, None, width))
+        self.mean = _dense(width, width) if with_mean else None
+        self.gate = _dense(width, 2 * width, activation=gate, use_bias=True)
+        self.value = _dense(width, 2 * width)
+        self.out = _dense(2 * width, width, kernel_initializer="zeros")
 
     def call(self, x: Tensor, present: Tensor) -> Tensor:
-        y = self.convolution(x)
+        shift = ops.cast(self.convolution.bias, x.dtype)
         if self.mean is not None:
-            y += self.mean(ops.sum(x, 1, keepdims=True) / ops.sum(present, 1, keepdims=True))
-        return self.out(self.gate(y) * self.value(y))
+            shares = ops.swapaxes(present / ops.sum(present, 1, keepdims=True), 1, 2)
+            shift += mixed.dense(self.mean, ops.matmul(ops.cast(shares, x.dtype), x))
+        y = mixed.depthwise(self.convolution.kernel, x) + shift
+        return mixed.dense(self.out, mixed.dense(self.gate, y) * mixed.dense(self.value, y))
 
     def export(self, graph: Graph, x: str) -> str:
         y = onnx_layers.convolution(graph, self.convolution, x)
@@ -48,18 +79,20 @@ class PooledBiLSTM(layers.Layer):
     """A BiLSTM that takes one step for every `stride` residues, and a projection."""
 
     def __init__(self, width: int, stride: int) -> None:
-        super().__init__()
+        super().__init__(autocast=False)
         self.width = width
         self.stride = stride
         self.lstm = layers.Bidirectional(layers.LSTM(width, return_sequences=True))
-        self.out = layers.Dense(width, use_bias=False, kernel_initializer="zeros")
+        self.out = _dense(2 * width, width, kernel_initializer="zeros")
 
     def call(self, x: Tensor, present: Tensor) -> Tensor:
         proteins, length, _ = ops.shape(x)
         x = ops.pad(x, [[0, 0], [0, -length % self.stride], [0, 0]])
-        pooled = ops.mean(ops.reshape(x, (proteins, -1, self.stride, self.width)), 2)
-        y = self.out(bidirectional_lstm(self.lstm, pooled, present[:, :: self.stride]))
-        return ops.reshape(ops.tile(y, (1, 1, self.stride)), ops.shape(x))[:, :length]
+        groups = ops.reshape(x, (proteins, -1, self.stride * self.width))
+        pooled = sum(ops.split(groups, self.stride, -1)) / self.stride
+        y = bidirectional_lstm(self.lstm, ops.cast(pooled, "float32"), present[:, :: self.stride])
+        y = mixed.dense(self.out, ops.cast(y, x.dtype))
+        return ops.reshape(ops.concatenate([y] * self.stride, -1), ops.shape(x))[:, :length]
 
     def export(self, graph: Graph, x: str) -> str:
         length = graph.op("Shape", x, start=1, end=2)
@@ -79,8 +112,8 @@ class Blocks(Network):
 
     def __init__(self, settings: BlocksSettings, *, embedded: bool) -> None:
         super().__init__()
-        width = settings.width
-        self.dropout = layers.Dropout(settings.dropout)
+        self.width = width = settings.width
+        self.dropout = layers.Dropout(settings.dropout, autocast=False)
         self.embedded = embedded
         self.stem = (
             layers.Dense(width) if embedded else layers.Conv1D(width, _STEM_WIDTH, padding="same")
@@ -88,19 +121,20 @@ class Blocks(Network):
         self.blocks = [
             PooledBiLSTM(width, settings.stride)
             if letter == "r"
-            else GatedConvolution(width, with_mean=letter == "g")
+            else GatedConvolution(width, settings.gate, with_mean=letter == "g")
             for letter in settings.blocks
         ]
-        self.norms = [layers.LayerNormalization(epsilon=_EPSILON) for _ in self.blocks]
-        self.last_norm = layers.LayerNormalization(epsilon=_EPSILON)
+        self.norms = [Norm(settings.norm) for _ in self.blocks]
+        self.last_norm = Norm(settings.norm)
         self.head = layers.Dense(8, name="head")
 
     def logits(self, batch: dict[str, Tensor], training: bool) -> dict[int, Tensor]:
         x, mask = batch["features"], batch["mask"]
         x = self.stem(self.dropout(x, training=training) if self.embedded else x)
+        x = ops.cast(x, product_dtype(self.width))
         for norm, block in zip(self.norms, self.blocks, strict=True):
-            x += self.dropout(block(norm(x) * mask, mask), training=training)
-        return {8: self.head(self.last_norm(x))}
+            x += self.dropout(block(norm(x, mask), mask), training=training)
+        return {8: self.head(self.last_norm(x, mask))}
 
     def export_logits(self, graph: Graph, x: str) -> dict[int, str]:
         if self.embedded:  # a few channels of an embedding dwarf the rest, which int8 would blur
@@ -108,6 +142,6 @@ class Blocks(Network):
         else:
             x = onnx_layers.convolution(graph, self.stem, x)
         for norm, block in zip(self.norms, self.blocks, strict=True):
-            x = graph.op("Add", x, block.export(graph, onnx_layers.layer_norm(graph, norm, x)))
-        x = onnx_layers.layer_norm(graph, self.last_norm, x)
+            x = graph.op("Add", x, block.export(graph, norm.export(graph, x, self.width)))
+        x = self.last_norm.export(graph, x, self.width)
         return {8: onnx_layers.dense(graph, self.head, x, exact=True)}

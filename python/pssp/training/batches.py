@@ -84,7 +84,10 @@ class Collator:
             rows = [self.features[each.chain.sequence][each.part] for each in examples]
             features = np.stack([np.pad(r, ((0, mask.shape[1] - len(r)), (0, 0))) for r in rows])
         else:
-            features = self.features[hide(padded.residues) if hide else padded.residues] * mask
+            residues = padded.residues.copy()
+            if hide:  # not the filler rows, whose number depends on the devices
+                residues[:real] = hide(residues[:real])
+            features = self.features[residues] * mask
         return {"features": features, "mask": mask, "previous": previous}, targets
 
     def _target(self, example: Example, labels: Floats) -> Floats:

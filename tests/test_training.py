@@ -224,7 +224,12 @@ assert hardware.mirrored_strategy().num_replicas_in_sync == 2
 def test_a_head_on_the_smallest_esm2(data, tmp_path, hugging_face):
     network = {"kind": "blocks", "width": 16, "blocks": "c"}
     path = trained(
-        data, tmp_path, encodings=["esm2-8m"], network=network, optimiser__learning_rate=0.01
+        data,
+        tmp_path,
+        encodings=["esm2-8m"],
+        schedule__masking=0,
+        network=network,
+        optimiser__learning_rate=0.01,
     )
     assert read_card(path).validation["q3"] > 70
     assert len(pssp.predict(UBIQUITIN * 15, path)[0].ss8) == 76 * 15

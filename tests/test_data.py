@@ -1,3 +1,4 @@
+import random
 import shutil
 
 import pssp
@@ -87,3 +88,23 @@ def test_labels_are_copied_to_a_homologue():
         "ss8": labelled[0]["ss8"],
         "cluster30": "7",
     }
+
+
+@needs_mmseqs
+def test_one_folded_piece_of_each_family_is_picked(cli, file):
+    residues = "".join(random.Random(0).choices("AVILFYEKRTDG", k=801))
+    long, chain = residues[:601], residues[601:]
+    relative = chain.replace("K", "R")
+    linker, helix = "GGGGS" * 20, "LEELKKE" * 10
+    proteins = file(fasta([long, chain, relative, linker, helix, long[:49]]), "all.fasta")
+    picked = dict(map(str.split, cli("data", "pick", proteins).stdout.splitlines()[1:]))
+    assert (picked.pop("p0/1-300"), picked.pop("p0/301-601")) == (long[:300], long[300:])
+    assert picked in ({"p1": chain}, {"p2": relative})
+
+
+def test_import_keeps_a_range_of_lengths(cli, file):
+    chains = (f">{n}A:A:sequence\n{'K' * n}\n>{n}A:A:secstr\n{'H' * n}\n" for n in (4, 5, 6, 7))
+    command = "data", "import", file("".join(chains), "ss.txt"), "--max-length", 6
+    lines = cli(*command, "--min-length", 5).stdout.splitlines()
+    assert [line.split("\t")[0] for line in lines[1:]] == ["5A_A", "6A_A"]
+    assert "below --min-length" in cli(*command, status=2).stderr

@@ -1,4 +1,5 @@
 import logging
+import math
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -6,7 +7,7 @@ from pathlib import Path
 import click
 
 from pssp.cli import options
-from pssp.datasets import families, leaks, sources
+from pssp.datasets import families, leaks, sources, unlabelled
 from pssp.datasets.tables import read_set, write_set
 from pssp.errors import PsspError
 from pssp.files import refuse_overwriting, write_text
@@ -36,18 +37,27 @@ def command() -> None:
 )
 @click.option("--wheel", type=options.PATH, help="That wheel, in place of a download.")
 @click.option("--min-length", type=click.IntRange(1), default=20, show_default=True)
+@click.option("--max-length", type=click.IntRange(1))
 @options.output
 def import_(
-    paths: tuple[Path, ...], proteinnet: bool, wheel: Path | None, min_length: int, output: Path
+    paths: tuple[Path, ...],
+    proteinnet: bool,
+    wheel: Path | None,
+    min_length: int,
+    max_length: int | None,
+    output: Path,
 ) -> None:
     """Gather labelled chains from ss.txt, DSSP files and structures, without duplicates."""
     if not (paths or proteinnet or wheel):
         raise click.UsageError("give files, or --proteinnet")
+    if max_length and max_length < min_length:
+        raise click.UsageError(f"--max-length is below --min-length, which is {min_length}")
     refuse_overwriting(output, filter(None, [*paths, wheel]))
     rows = chain(
         sources.proteinnet(wheel) if proteinnet or wheel else [], sources.labelled_files(paths)
     )
-    _write(output, sources.distinct(row for row in rows if len(row["sequence"]) >= min_length))
+    kept = (row for row in rows if min_length <= len(row["sequence"]) <= (max_length or math.inf))
+    _write(output, sources.distinct(kept))
 
 
 @command.command("filter")
@@ -118,6 +128,16 @@ def homologues(data_set: Path, sequences: Path, output: Path, threads: int | Non
     _write(
         output, list(families.homologues(read_set(data_set), read_set(sequences), threads=threads))
     )
+
+
+@command.command()
+@data_set
+@options.output
+@options.threads
+def pick(data_set: Path, output: Path, threads: int | None) -> None:
+    """Pick diverse, mostly folded stretches of unlabelled sequences for a teacher to label."""
+    refuse_overwriting(output, [data_set])
+    _write(output, unlabelled.pick(read_set(data_set), threads=threads))
 
 
 @command.command()

@@ -57,9 +57,16 @@ def search(
     ]
 
 
-def cluster(sequences: Sequence[str], identity: float, *, threads: int | None = None) -> list[int]:
+def cluster(
+    sequences: Sequence[str],
+    identity: float,
+    *,
+    sensitivity: float | None = None,
+    threads: int | None = None,
+) -> list[int]:
     """A cluster number for each sequence; a member covers 80% of its length with its centre."""
     options = ["--min-seq-id", identity, "-c", _COVERAGE, "--cov-mode", 1, "--dbtype", 1]
+    options += ["-s", sensitivity] if sensitivity else []
     rows = _run("easy-cluster", [sequences], options, "_cluster.tsv", threads)
     centres = {int(member): int(centre) for centre, member in rows}
     numbers: dict[int, int] = {}

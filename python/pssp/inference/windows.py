@@ -1,4 +1,4 @@
-"""Runs a network over a long protein in overlapping windows."""
+"""Cuts a long protein into pieces, or runs a network over it in overlapping windows."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -6,6 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def equal_pieces(length: int, longest: int) -> list[slice]:
+    """Cut `length` residues into the fewest pieces of at most `longest`, without overlap."""
+    pieces = -(-length // longest)
+    cuts = [length * piece // pieces for piece in range(pieces + 1)]
+    return [slice(*ends) for ends in pairwise(cuts)]
 
 
 def window_starts(length: int, window: int) -> list[int]:

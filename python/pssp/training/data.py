@@ -4,7 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from pssp.errors import InputError
 from pssp.formats.proteins import read_proteins
 from pssp.formats.readers import read_labels
 from pssp.formats.table import read_rows
+from pssp.inference.windows import equal_pieces
 from pssp.records import Chain
 from pssp.training.cache import ResidueCache
 from pssp.training.recipe import Schedule, Source
@@ -120,9 +121,8 @@ def plan_epoch(
         for cluster, draw in zip(taken, random.random(count).tolist(), strict=True):
             members = pool.clusters[cluster]
             chain = members[int(draw * len(members))]
-            pieces = -(-len(chain) // schedule.max_length)
-            cuts = [len(chain) * piece // pieces for piece in range(pieces + 1)]
-            examples += [Example(chain, slice(*ends), pool) for ends in pairwise(cuts)]
+            parts = equal_pieces(len(chain), schedule.max_length)
+            examples += [Example(chain, part, pool) for part in parts]
     lengths = np.array([padded_length(len(example)) for example in examples])
     batches: list[list[Example]] = [[]]
     for index in np.argsort(lengths + random.random(len(lengths))).tolist():

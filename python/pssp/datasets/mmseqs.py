@@ -81,7 +81,7 @@ def _run(
     threads: int | None,
 ) -> list[list[str]]:
     if not shutil.which("mmseqs"):
-        raise PsspError("this needs MMseqs2 on PATH; install mmseqs2 from Debian or conda-forge")
+        raise PsspError("this needs MMseqs2 on PATH; install mmseqs2 from Debian or Bioconda")
     with TemporaryDirectory(prefix="pssp-") as folder:
         names = [f"input{number}.fasta" for number in range(len(inputs))]
         for name, sequences in zip(names, inputs, strict=True):

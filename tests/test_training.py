@@ -7,7 +7,7 @@ import numpy as np
 import pssp
 import pytest
 from pssp.alphabets import spell
-from pssp.inference.model_file import read_card
+from pssp.inference.model_file import count_trained_on, read_card
 from pssp.training import loop
 from pssp.training.batches import Masking
 from pssp.training.checkpoint import Checkpoint
@@ -182,6 +182,44 @@ def test_a_teacher_labels_bare_sequences(data, model, tmp_path):
     (data / "bare.fasta").write_text("".join(f">{row[0]}\n{row[1]}\n" for row in rows))
     path = trained(data, tmp_path, train=[{"file": "bare.fasta", "teacher": str(model)}])
     assert read_card(path).validation["q8"] > 80
+
+
+@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-5), (True, 0.03)])
+def test_a_run_starts_from_a_trained_model(data, tmp_path, int8, tolerance):
+    network = {"kind": "blocks", "width": 16, "blocks": "grc", "stride": 2}
+    export = {"int8": int8, "calibrate": False}
+    first = trained(data, tmp_path / "first", network=network, export=export)
+    second = trained(
+        data,
+        tmp_path / "second",
+        start=str(first),
+        seed=1,
+        train=[{"file": "validation.tsv"}],
+        network=network,
+        export=export,
+        optimiser__learning_rate=1e-12,
+    )
+    before, after = (pssp.predict(UBIQUITIN, each)[0].p8 for each in (first, second))
+    np.testing.assert_allclose(after, before, atol=tolerance)
+    seen = [read_card(each).members["morgan"]["residues_seen"] for each in (first, second)]
+    assert seen[0] < seen[1]
+    assert "start: train" in [each["role"] for each in read_card(second).data]
+    assert str(tmp_path) not in json.dumps(read_card(second).recipe)
+    learned = [chain.sequence for chain in pssp.read_labels(data / "train.tsv")]
+    assert count_trained_on(second, learned) == len(learned)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({}, "only a network of kind blocks"),
+        ({"network": {"kind": "blocks"}}, "no member morgan to start from, only one-hot"),
+        ({"network": {"kind": "blocks"}, "encodings": ["one-hot"]}, "width must be 80"),
+    ],
+)
+def test_a_start_of_another_shape_is_refused(data, tmp_path, settings, message):
+    with pytest.raises(pssp.InputError, match=message):
+        trained(data, tmp_path, start="fast", **settings)
 
 
 def test_the_grid_resumes(data, tmp_path):

@@ -52,10 +52,18 @@ class Card:
             raise ValueError("states, window or members are out of range")
 
 
-def write_model(path: Path, card: Card, graphs: Sequence[bytes], sequences: Iterable[str]) -> None:
+def write_model(
+    path: Path,
+    card: Card,
+    graphs: Sequence[bytes],
+    sequences: Iterable[str],
+    start: Path | None = None,
+) -> None:
+    """The model was trained on `sequences`, and on whatever the model at `start` was."""
+    digests = set(map(_digest, sequences)) | (_read_digests(start) if start else set())
     parts = {_CARD: json.dumps(asdict(card)).encode()}
     parts |= {f"{name}.onnx": graph for name, graph in zip(card.members, graphs, strict=True)}
-    parts[_DIGESTS] = b"".join(sorted(set(map(_digest, sequences))))
+    parts[_DIGESTS] = b"".join(sorted(digests))
     with write_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, content in parts.items():
             archive.writestr(zipfile.ZipInfo(name), content)
@@ -79,9 +87,13 @@ def read_graph(path: Path, member: str) -> bytes:
 
 def count_trained_on(path: Path, sequences: Iterable[str]) -> int:
     """How many of `sequences` are, letter for letter, in the model's training data."""
-    stored = _read(path, _DIGESTS)
-    digests = {stored[i : i + _DIGEST_BYTES] for i in range(0, len(stored), _DIGEST_BYTES)}
+    digests = _read_digests(path)
     return sum(_digest(sequence) in digests for sequence in sequences)
+
+
+def _read_digests(path: Path) -> set[bytes]:
+    stored = _read(path, _DIGESTS)
+    return {stored[i : i + _DIGEST_BYTES] for i in range(0, len(stored), _DIGEST_BYTES)}
 
 
 def _digest(sequence: str) -> bytes:

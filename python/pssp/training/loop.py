@@ -13,6 +13,7 @@ import keras
 from pssp.errors import PsspError
 from pssp.files import write_text
 from pssp.inference.esm import CHECKPOINTS
+from pssp.inference.model_file import read_graph
 from pssp.training.batches import Batches, Collator, Masking, residue_table
 from pssp.training.checkpoint import Checkpoint, Epoch
 from pssp.training.data import Example, plan_epoch
@@ -20,6 +21,7 @@ from pssp.training.hardware import mirrored_strategy
 from pssp.training.materials import Materials
 from pssp.training.networks.base import Network, cross_entropy
 from pssp.training.networks.build import build_network
+from pssp.training.networks.restore import restore
 from pssp.training.optimisers import build_optimiser
 from pssp.training.progress import Progress
 
@@ -49,7 +51,7 @@ class Trainer:
         return done >= schedule.epochs or stalled >= (schedule.patience or math.inf)
 
     def network(self) -> Network:
-        """A network with this member's first weights."""
+        """A network with this member's random weights."""
         keras.utils.set_random_seed(self._seed)
         embedded = isinstance(self.features, int)
         width = self.features if embedded else self.features.shape[1]
@@ -70,6 +72,11 @@ class Trainer:
             # XLA would compile again for every length, and is slower on a CPU.
             network.compile(optimiser, cross_entropy, jit_compile=keras.backend.backend() == "jax")
             optimiser.build(network.trainable_variables)
+        if (start := self.materials.start) and not checkpoint.variables:
+            restore(network, self.features, read_graph(start.path, self.name))
+            before = start.card.members[self.name]
+            checkpoint.residues = before["residues_seen"]
+            checkpoint.cpu_seconds = before["cpu_minutes"] * 60
         self._variables = network.variables + optimiser.variables
         for variable, value in zip(self._variables, checkpoint.variables, strict=False):
             variable.assign(value)

@@ -10,6 +10,7 @@ from pssp.inference.model import Model
 from pssp.training.cache import ResidueCache, embeddings, soft_labels
 from pssp.training.data import Pool, read_clusters, read_labelled
 from pssp.training.recipe import Recipe
+from pssp.training.start import Start, find_start
 from pssp.training.validation import Validation
 
 
@@ -19,6 +20,7 @@ class Materials:
     pools: list[Pool]
     validation: Validation
     embeddings: ResidueCache | None
+    start: Start | None
 
 
 def checksums(recipe: Recipe, folder: Path, esm_folder: Path | None = None) -> list[dict[str, str]]:
@@ -32,12 +34,15 @@ def checksums(recipe: Recipe, folder: Path, esm_folder: Path | None = None) -> l
     found = [{"role": role, "file": path.name, "sha256": sha256(path)} for role, path in files]
     for teacher in (Model(a.teacher, esm_folder=esm_folder) for a in recipe.train if a.teacher):
         found.append({"role": "teacher", "file": teacher.path.name, "sha256": teacher.digest})
+    if start := find_start(recipe):
+        found.append({"role": "start", "file": start.path.name, "sha256": sha256(start.path)})
+        found += [each | {"role": f"start: {each['role']}"} for each in start.card.data]
     return found
 
 
 def origin(recipe: Recipe, data: list[dict[str, str]]) -> dict[str, Any]:
     """What decides the weights. Files count by their content, so that they can be moved."""
-    ignored: Any = dict.fromkeys(["about", "export", "validation"], True)
+    ignored: Any = dict.fromkeys(["about", "export", "start", "validation"], True)
     ignored["train"] = {"__all__": {"file", "teacher"}}
     settings = recipe.model_dump(exclude=ignored, exclude_defaults=True)
     return {"recipe": settings, "data": [each["sha256"] for each in data]}
@@ -62,4 +67,5 @@ def gather(recipe: Recipe, folder: Path, threads: int, esm_folder: Path | None =
     for pool in pools:
         for cache in filter(None, (embedded, pool.soft_labels)):
             cache.fill(pool.sequences, threads)
-    return Materials(recipe, pools, Validation(held_out, embedded, threads), embedded)
+    validation = Validation(held_out, embedded, threads)
+    return Materials(recipe, pools, validation, embedded, find_start(recipe))

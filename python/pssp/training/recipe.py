@@ -137,6 +137,7 @@ class Recipe(Section):
     seed: NonNegativeInt = 0
     encodings: Annotated[list[EncodingName] | list[LanguageModelName], Field(min_length=1)]
     standardise: bool = True
+    start: str | None = None
     validation: str = "validation.tsv"
     train: Annotated[list[Source], Field(min_length=1)] = [Source(file="train.tsv.gz")]
     network: Annotated[NetworkSettings, Field(discriminator="kind")]
@@ -151,6 +152,8 @@ class Recipe(Section):
             raise ValueError("all members must share one language model")
         if self.language_model and self.schedule.masking:
             raise ValueError("masking hides residues, which a language model's head never sees")
+        if self.start is not None and self.network.kind != "blocks":
+            raise ValueError("only a network of kind blocks can start from a trained model")
         if all(source.until < 1 for source in self.train):
             raise ValueError("at least one training file must last to the end (until = 1)")
         return self

@@ -21,6 +21,8 @@ from pssp.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
+_PATHS = "file", "start", "teacher", "validation"
+
 
 def train(
     recipe: Recipe,
@@ -85,9 +87,8 @@ def _write_model(
     graphs, shipped = export(int8=recipe.export.int8, temperature=temperature)
     score = validation.accuracy(np.mean(shipped, 0))
     settings = recipe.model_dump(exclude={"about"}, exclude_none=True)
-    settings["validation"] = Path(recipe.validation).name
-    for source in settings["train"]:
-        source |= {key: Path(source[key]).name for key in ("file", "teacher") if key in source}
+    for table in (settings, *settings["train"]):
+        table |= {key: Path(table[key]).name for key in _PATHS if key in table}
     card = Card(
         states=networks[0].states,
         window=window,
@@ -111,6 +112,6 @@ def _write_model(
         validation_float32=asdict(validation.accuracy(np.mean(exact, 0))),
     )
     seen = (sequence for pool in materials.pools for sequence in pool.sequences)
-    write_model(path, card, graphs, seen)
+    write_model(path, card, graphs, seen, materials.start.path if materials.start else None)
     log.info("Wrote %s: validation %s", path, score)
     return path

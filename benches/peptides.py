@@ -1,8 +1,9 @@
-"""Accuracy on ProteinNet's peptides, which are too short for the test sets and the training sets.
+"""Accuracy on ProteinNet's peptides, which are too short for the test sets.
 
     python benches/peptides.py MODEL TRAINING_FILE ...
 
-A peptide that lies within a sequence of the training files is left out.
+A peptide is left out if it lies within a sequence of the training files, or shares five residues
+in a row with a peptide among them.
 """
 
 import sys
@@ -16,6 +17,10 @@ from pssp.report.tables import Table
 LENGTHS = [5, 10, 20]
 
 
+def words(sequence):
+    return {sequence[start : start + 5] for start in range(len(sequence) - 4)}
+
+
 def main(model, *training_files):
     rows = sources.distinct(
         row
@@ -26,7 +31,8 @@ def main(model, *training_files):
     )
     trained_on = [row["sequence"] for row in read_set(*training_files)]
     seen = {leak.test for leak in leaks.contained(trained_on, [row["sequence"] for row in rows])}
-    rows = [row for index, row in enumerate(rows) if index not in seen]
+    known = set().union(*(words(each) for each in trained_on if len(each) < LENGTHS[-1]))
+    rows = [a for i, a in enumerate(rows) if i not in seen and not known & words(a["sequence"])]
     table = []
     for low, high in pairwise(LENGTHS):
         chosen = [row for row in rows if low <= len(row["sequence"]) < high]

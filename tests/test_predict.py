@@ -34,7 +34,8 @@ def test_ubiquitin_one_residue_and_a_titin(model):
 @pytest.mark.parametrize(
     ("model", "test_set", "q3", "q8"),
     [
-        ("default", "TEST2018", 75.4, 63.7),
+        ("default", "TEST2018", 76, 63.7),
+        ("default", "CB513", 74.6, 61),
         ("fast", "TEST2018", 73.5, 61.5),
         ("bilstm", "TEST2018", 72.5, 60),
         ("attention", "CB513", 65, 50),

@@ -162,7 +162,10 @@ def test_a_closed_pipe_ends_quietly(proteome):
 def test_a_stopped_run_leaves_no_output(file, tmp_path, sent, status):
     source = file(fasta(sequences(1, 5000, 5000) * 500))
     with subprocess.Popen(
-        [*PROGRAM, source, "-o", tmp_path / "out.tsv", "--threads", "1"], stderr=subprocess.PIPE
+        [*PROGRAM, source, "-o", tmp_path / "out.tsv", "--threads", "1"],
+        stderr=subprocess.PIPE,
+        # A shell's background job ignores SIGINT, and so would its children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while process.poll() is None and not any(
             path.stat().st_size for path in tmp_path.glob(".*.partial")

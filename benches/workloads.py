@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from pssp.alphabets import AMINO_ACIDS, spell
-from pssp.inference.graph import Graph, floats, ints
+from pssp.graphs.builder import Graph, floats, ints
 from pssp.inference.runtime import open_graph
 
 PSSP = str(Path(sys.executable).with_name("pssp"))

@@ -65,18 +65,19 @@ def test_padding_changes_neither_loss_nor_prediction(network):
 def test_the_export_agrees_with_keras(network, length):
     """A decoder that is fed the export's own states must give the export's probabilities."""
     [sequence] = sequences(1, length, length)
-    exported = Member(network.export(TABLE, int8=False), None)(encode_residues(sequence))
+    exported = Member(network.export(TABLE, int8=False), batched=False)(encode_residues(sequence))
     own = spell(exported[:, -network.states :].argmax(1), STATES8 if network.states == 8 else "HEC")
     np.testing.assert_allclose(
         exported, np.exp(run(network, batch(network, [sequence], [own])[0])[0]), atol=2e-5
     )
-    quantised = Member(network.export(TABLE, int8=True), None)(encode_residues(sequence))
+    quantised = Member(network.export(TABLE, int8=True), batched=False)(encode_residues(sequence))
     assert np.abs(quantised - exported).mean() < 0.02
 
 
 def test_an_export_has_no_way_to_see_labels(network):
     assert [
-        each.name for each in Member(network.export(TABLE, int8=True), None).session.get_inputs()
+        each.name
+        for each in Member(network.export(TABLE, int8=True), batched=False).session.get_inputs()
     ] == ["inputs"]
 
 
@@ -127,7 +128,9 @@ def test_blocks_in_bfloat16_follow_their_float32_export(monkeypatch):
     monkeypatch.setattr(blocks, "product_dtype", lambda width: "bfloat16")
     network, rng = build_network(SETTINGS["lean"], 20), np.random.default_rng(0)
     network.set_weights([each + rng.normal(0, 0.1, each.shape) for each in network.get_weights()])
-    exported = Member(network.export(TABLE, int8=False), None)(encode_residues("MKVLAAGWC"))
+    exported = Member(network.export(TABLE, int8=False), batched=False)(
+        encode_residues("MKVLAAGWC")
+    )
     trained = np.exp(run(network, batch(network, ["MKVLAAGWC"], ["CHHHEEBTS"])[0])[0])
     assert 0 < np.abs(trained - exported).max() < 0.03
 

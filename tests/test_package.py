@@ -11,8 +11,9 @@ from conftest import ROOT
 LAYERS = [
     ["cli"],
     ["report", "training", "datasets"],
+    ["jobs"],
     ["scoring", "inference"],
-    ["formats", "chemistry"],
+    ["graphs", "formats", "chemistry"],
     ["kernels"],
 ]
 MODULES = [

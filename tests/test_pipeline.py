@@ -8,8 +8,8 @@ import time
 
 import pssp
 import pytest
-from pssp.inference import journal
-from pssp.inference.file_names import file_names
+from pssp.jobs import journal
+from pssp.jobs.file_names import file_names
 from samples import fasta, sequences
 
 PROGRAM = [sys.executable, "-m", "pssp", "predict"]

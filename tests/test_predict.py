@@ -123,7 +123,7 @@ def test_a_terminal_gets_the_aligned_view():
 @pytest.mark.parametrize(
     ("part", "content", "message"),
     [
-        ("card.json", b'{"format_version": 2}', "format 2 needs a newer pssp"),
+        ("card.json", b'{"format_version": 9}', "format 9 needs a newer pssp"),
         ("card.json", b"[]", "card is damaged"),
         ("one-hot.onnx", b"\x80\x04pickle", "graph of one-hot is damaged"),
     ],

@@ -12,8 +12,11 @@ from samples import UBIQUITIN
 PROTEINS = {'=1+1,"x"': UBIQUITIN, "sp|P01308-2|é": "M", '"q': UBIQUITIN * 14}
 EXAMPLE = pssp.Prediction.of(
     pssp.Protein("a;b", "MKVL"),
-    np.array([[0.65, 0.1, 0.25], [1, 0, 0], [0.2, 0.35, 0.45], [0, 0.75, 0.25]], "f4"),
-    None,
+    {
+        "ss3": "HHCE",
+        "confidence": "6947",
+        "p3": np.array([[0.65, 0.1, 0.25], [1, 0, 0], [0.2, 0.35, 0.45], [0, 0.75, 0.25]], "f4"),
+    },
 )
 
 

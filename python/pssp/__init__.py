@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from pssp.formats.proteins import read_proteins as read_proteins
     from pssp.formats.readers import read_labels as read_labels
     from pssp.inference.attention import attention_map as attention_map
-    from pssp.inference.batching import predict as predict
-    from pssp.inference.batching import predict_stream as predict_stream
     from pssp.inference.model import Model as Model
-    from pssp.inference.pipeline import predict_to as predict_to
-    from pssp.inference.shards import Shard as Shard
-    from pssp.inference.shards import merge as merge
+    from pssp.inference.predict import predict as predict
+    from pssp.inference.predict import predict_stream as predict_stream
+    from pssp.jobs.pipeline import predict_to as predict_to
+    from pssp.jobs.shards import Shard as Shard
+    from pssp.jobs.shards import merge as merge
     from pssp.kernels.dice import dice_distances as dice_distances
     from pssp.kernels.fastmap import fastmap as fastmap
     from pssp.kernels.padding import pad as pad
@@ -39,10 +39,10 @@ _EXPORTS = {
     "formats.proteins": ["read_proteins"],
     "formats.readers": ["read_labels"],
     "inference.attention": ["attention_map"],
-    "inference.batching": ["predict", "predict_stream"],
+    "inference.predict": ["predict", "predict_stream"],
     "inference.model": ["Model"],
-    "inference.pipeline": ["predict_to"],
-    "inference.shards": ["Shard", "merge"],
+    "jobs.pipeline": ["predict_to"],
+    "jobs.shards": ["Shard", "merge"],
     "kernels.dice": ["dice_distances"],
     "kernels.fastmap": ["fastmap"],
     "kernels.padding": ["pad"],

@@ -1,8 +1,8 @@
-"""The records that pssp's packages hand to each other."""
+"""The record that pssp's packages hand to each other: a protein, with or without tracks."""
 
 import html
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,91 +11,168 @@ from numpy.typing import NDArray
 
 from pssp.alphabets import STATE_COLOURS, STATES3, STATES8, UNLABELLED, spell, stray_letter
 from pssp.errors import InputError, needs_extra
+from pssp.tracks import LETTERS, NUMBERS, TRACKS, Floats, TrackValue
 
 if TYPE_CHECKING:
     import pandas
 
-Probabilities = NDArray[np.float32]
+Probabilities = Floats
+
+_ALLOWED_LETTERS = {name: track.alphabet + UNLABELLED for name, track in LETTERS.items()}
 
 
 @dataclass(frozen=True, slots=True)
 class Protein:
-    """An id and a sequence in upper case."""
-
-    id: str
-    sequence: str
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Chain:
-    """A protein's secondary structure, observed or predicted.
+    """An id and a sequence in upper case, with whatever else its source says of it.
 
     Attributes:
-        sequence: Empty where the source gives none.
-        ss3: A letter of `HEC` or `?` a residue; `None` where the source has only eight states.
-        ss8: A letter of `HGIEBTSC` or `?` a residue; `None` where it has only three.
+        description: The rest of the header, after the id.
         breaks: The zero-based positions that follow a gap in the backbone.
-        p3: Shape (length, 3), columns `HEC`, where the source gives probabilities.
-        p8: Shape (length, 8), columns `HGIEBTSC`.
-        confidence: A digit a residue: ten times the top 3-state probability, rounded down, at most 9.
+        numbers: The source's own number of each residue, such as `184A`, if it has any. It is
+            empty for a residue that has none.
+        columns: The other cells of its row in a table, by lower-case column name.
     """
 
     id: str
-    sequence: str = ""
-    ss3: str | None = None
-    ss8: str | None = None
-    breaks: tuple[int, ...] = ()
-    p3: Probabilities | None = field(default=None, repr=False, compare=False)
-    p8: Probabilities | None = field(default=None, repr=False, compare=False)
-    confidence: str | None = None
+    sequence: str
+    _: KW_ONLY
+    description: str = field(default="", repr=False, compare=False)
+    breaks: tuple[int, ...] = field(default=(), repr=False)
+    numbers: Sequence[str] | None = field(default=None, repr=False, compare=False)
+    columns: Mapping[str, str] | None = field(default=None, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        if not (self.ss3 or self.ss8):
+
+@dataclass(frozen=True, slots=True, init=False, repr=False, eq=False)
+class Chain(Protein):
+    """A protein with tracks, observed or predicted. Its sequence is empty if the source has none.
+
+    Each track of `pssp.tracks.TRACKS` is a keyword and an attribute, which is `None` where the
+    source lacks it. `tracks` maps the names of the others to their values. Letters are `?`, and
+    numbers NaN, at a residue whose value is unknown.
+
+    Attributes:
+        ss3: Helix `H`, strand `E` or coil `C`.
+        ss8: Alpha helix `H`, 3-10 helix `G`, pi helix `I`, strand `E`, bridge `B`, turn `T`, bend
+            `S` or loop `C`.
+        confidence: A digit: ten times the probability of the state in `ss3`, at most 9.
+        p3: Shape (length, 3), columns `HEC`.
+        p8: Shape (length, 8), columns `HGIEBTSC`.
+        p_disorder, disorder: The probability of disorder; disordered `D` or ordered `O`.
+        rsa, burial: Relative accessibility from 0 to 1; buried `B` below 0.25, else exposed `E`.
+        phi, psi: The backbone's angles, in degrees.
+
+    >>> Chain(id="turn", sequence="NPDG", ss8="CTTC").tracks
+    {'ss8': 'CTTC'}
+    """
+
+    tracks: Mapping[str, TrackValue]
+
+    if TYPE_CHECKING:
+        ss3: str | None
+        ss8: str | None
+        confidence: str | None
+        p3: Floats | None
+        p8: Floats | None
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def __init__(
+        self,
+        *,
+        id: str,
+        sequence: str = "",
+        description: str = "",
+        breaks: tuple[int, ...] = (),
+        numbers: Sequence[str] | None = None,
+        columns: Mapping[str, str] | None = None,
+        tracks: Mapping[str, Any] | None = None,
+        **named_tracks: Any,
+    ) -> None:
+        given = {**tracks, **named_tracks} if tracks else named_tracks
+        assign = object.__setattr__  # since the record is frozen
+        assign(self, "id", id)
+        assign(self, "sequence", sequence)
+        assign(self, "description", description)
+        assign(self, "breaks", breaks)
+        assign(self, "numbers", numbers)
+        assign(self, "columns", columns)
+        assign(self, "tracks", {name: value for name, value in given.items() if value is not None})
+        self._check()
+
+    def _check(self) -> None:
+        if not self.tracks or not (length := len(self)):
             raise InputError("there are no states")
-        length = len(self)
-        for name, states, alphabet in (("ss3", self.ss3, STATES3), ("ss8", self.ss8, STATES8)):
-            if states is None:
-                continue
-            if len(states) != length:
-                raise InputError(f"{name} has {len(states):,} states for {length:,} residues")
-            if stray := stray_letter(states, alphabet + UNLABELLED):
-                raise InputError(f"{stray!r} is no {name} state; use {alphabet} or {UNLABELLED}")
         if not self.sequence.isascii():
             raise InputError("the sequence has letters that are not ASCII")
-        for rows in (self.p3, self.p8):
-            if rows is not None and len(rows) != length:
-                raise InputError(f"there are not {length:,} rows of probabilities")
+        for name, value in self.tracks.items():
+            if name not in TRACKS:
+                raise InputError(f"there is no track {name!r}; choose from {', '.join(TRACKS)}")
+            if len(value) != length:
+                unit = "states" if name in LETTERS else "values"
+                raise InputError(f"{name} has {len(value):,} {unit} for {length:,} residues")
+            if name in LETTERS and (stray := stray_letter(str(value), _ALLOWED_LETTERS[name])):
+                alphabet = LETTERS[name].alphabet
+                raise InputError(f"{stray!r} is no {name} state; use {alphabet} or {UNLABELLED}")
+            if name in NUMBERS and np.shape(value)[1:] != NUMBERS[name].shape:
+                raise InputError(f"{name} must have the shape {(length, *NUMBERS[name].shape)}")
+        if self.numbers is not None and len(self.numbers) != length:
+            raise InputError(f"there are {len(self.numbers):,} numbers for {length:,} residues")
         if self.breaks and not 0 < min(self.breaks) <= max(self.breaks) < length:
             raise InputError(f"breaks must lie between 1 and {length - 1}")
 
     def __len__(self) -> int:
-        return len(self.sequence or self.ss8 or self.ss3 or "")
+        return len(self.sequence or next(iter(self.tracks.values())))
+
+    def _text(self) -> dict[str, Any]:
+        """What is compared and shown: all but the arrays and the source's remarks."""
+        letters = {name: self.tracks[name] for name in TRACKS if name in self.tracks}
+        letters = {name: value for name, value in letters.items() if name not in NUMBERS}
+        return {"id": self.id, "sequence": self.sequence, **letters, "breaks": self.breaks}
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._text() == other._text()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._text().values()))
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in self._text().items())
+        return f"{type(self).__name__}({fields})"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+def _track_attribute(name: str) -> property:
+    return property(lambda chain: chain.tracks.get(name), doc=TRACKS[name].title)
+
+
+for _name in TRACKS:
+    setattr(Chain, _name, _track_attribute(_name))
+
+
 class Prediction(Chain):
-    """A chain that pssp predicted: `ss3` and `ss8` are each the most probable state."""
+    """A chain that pssp predicted. It has `ss3`, `confidence`, `p3` and its model's other tracks."""
 
-    ss3: str
-    confidence: str
-    p3: Probabilities = field(repr=False, compare=False)
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+        ss3: str
+        confidence: str
+        p3: Floats
 
     @classmethod
-    def of(cls, protein: Protein, p3: Probabilities, p8: Probabilities | None) -> Self:
-        ss3 = spell(p3.argmax(1), STATES3)
-        ss8 = None if p8 is None else spell(p8.argmax(1), STATES8)
-        confidence = digits(np.maximum(np.maximum(p3[:, 0], p3[:, 1]), p3[:, 2]))
-        return cls(
-            id=protein.id,
-            sequence=protein.sequence,
-            ss3=ss3,
-            ss8=ss8,
-            p3=p3,
-            p8=p8,
-            confidence=confidence,
-        )
+    def of(cls, protein: Protein, tracks: Mapping[str, TrackValue]) -> Self:
+        """The prediction for `protein`. A model's tracks always fit, so they are not checked."""
+        prediction = cls.__new__(cls)
+        assign = object.__setattr__
+        assign(prediction, "id", protein.id)
+        assign(prediction, "sequence", protein.sequence)
+        assign(prediction, "description", protein.description)
+        assign(prediction, "breaks", protein.breaks)
+        assign(prediction, "numbers", protein.numbers)
+        assign(prediction, "columns", protein.columns)
+        assign(prediction, "tracks", tracks)
+        return prediction
 
-    def columns(self) -> dict[str, Any]:
+    def residue_columns(self) -> dict[str, Any]:
         """The per-residue table, column by column; positions count from 1."""
         columns: dict[str, Any] = {
             "id": [self.id] * len(self),
@@ -113,7 +190,7 @@ class Prediction(Chain):
         with needs_extra("tables"):
             import pandas
 
-        return pandas.DataFrame(self.columns())
+        return pandas.DataFrame(self.residue_columns())
 
     def blocks(self, width: int = 60) -> Iterator[tuple[int, dict[str, str]]]:
         """Cut the rows of the readable view to `width`; yields the first position and the rows."""

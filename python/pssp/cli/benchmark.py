@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from pssp.cli import options
-from pssp.files import refuse_overwriting, write_text
+from pssp.outputs import refuse_overwriting, write_text
 from pssp.report.benchmark import benchmark, benchmark_tables
 from pssp.report.tables import as_text
 

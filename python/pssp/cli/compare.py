@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from pssp.cli import options
-from pssp.files import refuse_overwriting, write_text
+from pssp.outputs import refuse_overwriting, write_text
 from pssp.report.tables import as_text
 
 

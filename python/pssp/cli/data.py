@@ -10,8 +10,8 @@ from pssp.cli import options
 from pssp.datasets import families, leaks, sources, unlabelled
 from pssp.datasets.tables import read_set, write_set
 from pssp.errors import PsspError
-from pssp.files import refuse_overwriting, write_text
 from pssp.formats.table import Row, tsv_row
+from pssp.outputs import refuse_overwriting, write_text
 
 log = logging.getLogger(__name__)
 

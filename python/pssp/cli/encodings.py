@@ -5,7 +5,7 @@ import click
 from pssp.alphabets import AMINO_ACIDS
 from pssp.chemistry.encodings import ENCODINGS, EncodingName, encoding
 from pssp.cli import options
-from pssp.files import write_text
+from pssp.outputs import write_text
 from pssp.report.tables import Table, as_text
 
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from pssp.cli import options
-from pssp.files import refuse_overwriting, write_text
 from pssp.formats.readers import READERS, read_labels
 from pssp.formats.table import format_chains
+from pssp.outputs import refuse_overwriting, write_text
 
 
 @click.command()

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from pssp.cli import options
-from pssp.inference.shards import merge
+from pssp.jobs.shards import merge
 
 
 @click.command()

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from pssp.files import STANDARD_STREAM, PathLike, write_text
+from pssp.files import STANDARD_STREAM, PathLike
+from pssp.outputs import write_text
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -5,11 +5,12 @@ import numpy as np
 
 from pssp.cli import options
 from pssp.errors import InputError
-from pssp.files import is_stream, refuse_overwriting, write_whole
+from pssp.files import is_stream
 from pssp.formats.proteins import read_proteins
 from pssp.formats.readers import holds_labels, read_labels
 from pssp.inference.attention import attention_map
-from pssp.inference.batching import predict
+from pssp.inference.predict import predict
+from pssp.outputs import refuse_overwriting, write_whole
 from pssp.records import Chain
 
 

@@ -11,8 +11,8 @@ from pssp.cli import options
 from pssp.errors import InputError
 from pssp.files import STANDARD_STREAM
 from pssp.formats.writers import WRITERS
-from pssp.inference.pipeline import Progress, predict_to
-from pssp.inference.shards import Shard
+from pssp.jobs.pipeline import Progress, predict_to
+from pssp.jobs.shards import Shard
 
 
 def _shard(_: click.Context, __: click.Parameter, text: str | None) -> Shard | None:

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from pssp.cli import options
-from pssp.files import refuse_overwriting, write_text
+from pssp.outputs import refuse_overwriting, write_text
 from pssp.report.score_tables import score_text
 from pssp.scoring.scores import score
 

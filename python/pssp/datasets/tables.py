@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pssp.errors import InputError
-from pssp.files import PathLike, write_text
+from pssp.files import PathLike
 from pssp.formats.proteins import read_proteins
 from pssp.formats.table import Row, chain_of, has_column, read_rows, tsv_row
+from pssp.outputs import write_text
 
 
 def read_set(*paths: PathLike) -> list[Row]:

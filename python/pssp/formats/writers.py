@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pssp.errors import InputError
-from pssp.files import PathLike, is_gzip_name
+from pssp.files import PathLike
 from pssp.formats import (
     annotations,
     jsonl,
@@ -18,6 +18,7 @@ from pssp.formats import (
     table,
     text,
 )
+from pssp.outputs import is_gzip_name
 from pssp.records import Prediction
 
 

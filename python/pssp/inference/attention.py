@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from pssp.errors import InputError
 from pssp.files import PathLike
 from pssp.formats.proteins import Proteins, read_proteins
-from pssp.inference.batching import ModelChoice
 from pssp.inference.model import Member
+from pssp.inference.predict import ModelChoice
 from pssp.inference.windows import in_windows
 
 LONGEST = 10_000

@@ -47,6 +47,13 @@ CHECKPOINTS = {
         megabytes=136,
         width=480,
     ),
+    "esm2-150m": Checkpoint(
+        "facebook/esm2_t30_150M_UR50D",
+        "a695f6045e2e32885fa60af20c13cb35398ce30c",
+        "c3f1da8aea53bddd32c246c86168c23b9fd72341fb9db9a94436f855f5053566",
+        megabytes=595,
+        width=640,
+    ),
     "esm2-650m": Checkpoint(
         "facebook/esm2_t33_650M_UR50D",
         "08e4846e537177426273712802403f7ba8261b6c",
@@ -88,7 +95,7 @@ def _convert(name: str, folder: Path | None, converted: Path, *, int8: bool) -> 
     with needs_extra("esm"):
         from filelock import FileLock
 
-        from pssp.inference.esm_graph import convert
+        from pssp.graphs.esm import convert
 
     converted.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{converted}.lock"):

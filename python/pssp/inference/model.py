@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from pssp.alphabets import encode_residues
 from pssp.errors import InputError, PsspError
 from pssp.files import PathLike
+from pssp.inference.decoding import decode
 from pssp.inference.model_file import MODEL_FILE, read_card, read_graph
 from pssp.inference.runtime import Device, check_device, open_graph
 from pssp.inference.windows import in_windows
 from pssp.records import Prediction, Probabilities, Protein
+from pssp.tracks import output_width
 
 if TYPE_CHECKING:
     from pssp.inference.esm import LanguageModel
@@ -45,18 +47,28 @@ def locate(model: PathLike) -> tuple[Path, str | None]:
 
 
 class Member:
-    """One network: from residue codes or embeddings to probabilities, a row a residue."""
+    """One network: from residue codes or embeddings to outputs, a row a residue."""
 
-    def __init__(self, graph: bytes, window: int | None, device: Device = "cpu") -> None:
+    def __init__(
+        self,
+        graph: bytes,
+        *,
+        batched: bool,
+        window: int | None = None,
+        overlap: float = 0.25,
+        device: Device = "cpu",
+    ) -> None:
         self._open = partial(open_graph, graph, device)
         self.session = self._open()
         self._idle = [self.session]
+        self.batched = batched
         self.window = window
+        self.overlap = overlap
         self.size = len(graph)
         self.digest = hashlib.sha256(graph).digest()
 
     def __call__(self, inputs: NDArray[Any]) -> Probabilities:
-        return in_windows(self.run, inputs, self.window or len(inputs))
+        return in_windows(self.run, inputs, self.window or len(inputs), self.overlap)
 
     def run(self, inputs: NDArray[Any], output: str = "probabilities") -> Probabilities:
         # Threads that share a session share its buffers, and so trade them between cores' caches.
@@ -64,9 +76,11 @@ class Member:
             session = self._idle.pop()
         except IndexError:
             session = self._open()
-        result: Probabilities = session.run([output], {"inputs": inputs})[0]
+        result: Probabilities = session.run(
+            [output], {"inputs": inputs[None] if self.batched else inputs}
+        )[0]
         self._idle.append(session)
-        return result
+        return result[0] if self.batched else result
 
 
 class Model:
@@ -105,13 +119,19 @@ class Model:
     def _open(self, name: str) -> Member:
         graph = read_graph(self.path, name)
         try:
-            member = Member(graph, self.card.window, self.device)
+            member = Member(
+                graph,
+                batched=self.card.batched,
+                window=self.card.window,
+                overlap=self.card.overlap,
+                device=self.device,
+            )
         except PsspError:
             raise
         except Exception as error:  # ONNX Runtime's errors have no other base in common
             raise InputError.at(self.path, f"the graph of {name} is damaged ({error})") from error
         outputs = {each.name: each.shape[-1:] for each in member.session.get_outputs()}
-        if outputs.get("probabilities") != [3 if self.card.states == 3 else 11]:
+        if outputs.get("probabilities") != [output_width(self.card.tracks)]:
             raise InputError.at(self.path, f"the graph of {name} does not match the card")
         return member
 
@@ -134,13 +154,13 @@ class Model:
         residues = encode_residues(sequence)
         return self.language_model.embed(residues) if self.language_model else residues
 
-    def probabilities(self, inputs: NDArray[Any]) -> Probabilities:
-        """Shape (length, 11): `HEC`, then `HGIEBTSC`, which a 3-state model lacks."""
+    def outputs(self, inputs: NDArray[Any]) -> Probabilities:
+        """The members' mean: a row a residue, and the columns of the card's tracks side by side."""
         total, *others = (member(inputs) for member in self.members.values())
         for rows in others:
             total += rows
         return total / np.float32(len(self.members)) if others else total
 
     def predict(self, protein: Protein) -> Prediction:
-        rows = self.probabilities(self.inputs(protein.sequence))
-        return Prediction.of(protein, rows[:, :3], rows[:, 3:] if self.card.states == 8 else None)
+        outputs = self.outputs(self.inputs(protein.sequence))
+        return Prediction.of(protein, decode(outputs, self.card.tracks))

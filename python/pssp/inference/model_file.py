@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from pssp.errors import InputError
-from pssp.files import write_whole
+from pssp.outputs import write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL_FILE = "model.pssp"
 
 _CARD = "card.json"
@@ -23,17 +23,22 @@ _LARGEST_CARD, _LARGEST_PART = 1 << 24, 1 << 30
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Card:
-    """What a model is and how it was made. Prediction needs only the first four fields.
+    """What a model is and how it was made. Prediction needs only the first six fields.
 
     Attributes:
-        states: 8 for a model that gives both three and eight states, else 3.
+        tracks: The tracks whose outputs each graph gives, side by side in this order.
+        batched: Whether the graphs take several proteins of one length, along a first axis. Each
+            protein's result is then the same, bit for bit, whatever shares its call.
+        overlap: The least share of a window that the next window repeats.
         window: The most residues that a member sees at once, if there is a limit.
         language_model: The ESM-2 whose embeddings the members take, if any.
         members: Each member's size, training time, validation scores and encoding table.
     """
 
-    states: int
+    tracks: list[str]
+    batched: bool
     window: int | None
+    overlap: float
     language_model: str | None
     members: dict[str, dict[str, Any]]
     about: dict[str, Any]
@@ -47,9 +52,14 @@ class Card:
     def __post_init__(self) -> None:
         window_ok = self.window is None or (isinstance(self.window, int) and self.window >= 8)
         if not (
-            self.states in (3, 8) and window_ok and isinstance(self.members, dict) and self.members
+            "p3" in self.tracks and window_ok and isinstance(self.members, dict) and self.members
         ):
-            raise ValueError("states, window or members are out of range")
+            raise ValueError("tracks, window or members are out of range")
+
+    @property
+    def states(self) -> int:
+        """8 for a model that gives both three and eight states, else 3."""
+        return 8 if "p8" in self.tracks else 3
 
 
 def write_model(
@@ -74,11 +84,19 @@ def read_card(path: Path) -> Card:
     try:
         fields = json.loads(content)
         version = fields["format_version"]
+        if version == 1:
+            return Card(**_from_format_1(fields))
         if version == FORMAT_VERSION:
             return Card(**fields)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError.at(path, f"the model's card is damaged ({error})") from error
     raise InputError.at(path, f"model format {version} needs a newer pssp")
+
+
+def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 has states alone, and graphs that take one protein."""
+    tracks = {3: ["p3"], 8: ["p3", "p8"]}[fields.pop("states")]
+    return fields | {"tracks": tracks, "batched": False, "overlap": 0.25}
 
 
 def read_graph(path: Path, member: str) -> bytes:

@@ -15,15 +15,18 @@ def equal_pieces(length: int, longest: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(cuts)]
 
 
-def window_starts(length: int, window: int) -> list[int]:
-    """Spread the fewest windows over `length` residues that overlap by a quarter or more."""
-    stride = window - window // 4
+def window_starts(length: int, window: int, overlap: float = 0.25) -> list[int]:
+    """Spread the fewest windows over `length` residues that overlap by at least that share."""
+    stride = window - int(window * overlap)
     gaps = max(0, -(-(length - window) // stride))
     return [0] + [(length - window) * step // gaps for step in range(1, gaps + 1)]
 
 
 def in_windows(
-    network: Callable[[NDArray[Any]], NDArray[np.float32]], inputs: NDArray[Any], window: int
+    network: Callable[[NDArray[Any]], NDArray[np.float32]],
+    inputs: NDArray[Any],
+    window: int,
+    overlap: float = 0.25,
 ) -> NDArray[np.float32]:
     """Apply `network`, which maps rows to as many rows, to at most `window` rows at a time.
 
@@ -31,7 +34,7 @@ def in_windows(
     """
     if len(inputs) <= window:
         return network(inputs)
-    starts = window_starts(len(inputs), window)
+    starts = window_starts(len(inputs), window, overlap)
     cuts = [
         0,
         *((a + window + b) // 2 for a, b in pairwise(starts)),

@@ -9,9 +9,9 @@ from pathlib import Path
 from pssp.errors import InputError
 from pssp.files import PathLike, stem
 from pssp.formats.readers import holds_labels, read_labels
-from pssp.inference.batching import predict
 from pssp.inference.model import Model, locate
 from pssp.inference.model_file import count_trained_on, read_card
+from pssp.inference.predict import predict
 from pssp.report.tables import Cell, Table, counted
 from pssp.scoring.scores import Scores, score
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pssp.errors import InputError, needs_extra
-from pssp.files import PathLike, write_whole
+from pssp.files import PathLike
+from pssp.outputs import write_whole
 
 with needs_extra("report"):
     import matplotlib

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from pssp.alphabets import encode_residues
 from pssp.errors import InputError
-from pssp.files import cache_folder, write_whole
+from pssp.files import cache_folder
 from pssp.inference.esm import LanguageModel, graph_key
 from pssp.inference.model import Model
+from pssp.outputs import write_whole
 from pssp.parallel import thread_map
 from pssp.training.progress import Progress
 
@@ -75,6 +76,6 @@ def soft_labels(teacher: Model) -> ResidueCache:
 
     def compute(sequence: str) -> NDArray[np.float32]:
         inputs = known[sequence] if known and sequence in known else teacher.inputs(sequence)
-        return teacher.probabilities(inputs)[:, 3:]
+        return teacher.outputs(inputs)[:, 3:]
 
     return ResidueCache(f"teachers/{teacher.digest[:16]}", compute)

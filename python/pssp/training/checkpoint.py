@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from pssp.errors import InputError
-from pssp.files import write_whole
-from pssp.inference.graph import Array
+from pssp.graphs.builder import Array
+from pssp.outputs import write_whole
 
 FORMAT_VERSION = 1
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from pssp.errors import InputError
 from pssp.files import PathLike
-from pssp.inference.file_names import file_name
 from pssp.inference.model_file import Card, read_card
+from pssp.jobs.file_names import file_name
 from pssp.training.recipe import read_recipe, with_files
 from pssp.training.run import train
 

@@ -11,9 +11,9 @@ from typing import Any
 import keras
 
 from pssp.errors import PsspError
-from pssp.files import write_text
 from pssp.inference.esm import CHECKPOINTS
 from pssp.inference.model_file import read_graph
+from pssp.outputs import write_text
 from pssp.training.batches import Batches, Collator, Masking, residue_table
 from pssp.training.checkpoint import Checkpoint, Epoch
 from pssp.training.data import Example, plan_epoch

@@ -90,7 +90,9 @@ def _write_model(
     for table in (settings, *settings["train"]):
         table |= {key: Path(table[key]).name for key in _PATHS if key in table}
     card = Card(
-        states=networks[0].states,
+        tracks=["p3", "p8"] if networks[0].states == 8 else ["p3"],
+        batched=False,
+        overlap=0.25,
         window=window,
         language_model=recipe.language_model,
         members={

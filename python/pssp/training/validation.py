@@ -42,7 +42,7 @@ class Validation:
 
     def probabilities(self, graph: bytes, window: int | None) -> Probabilities:
         """A row for each labelled residue."""
-        member = Member(graph, window)
+        member = Member(graph, batched=False, window=window)
         inputs = self._embeddings.__getitem__ if self._embeddings else encode_residues
         rows = thread_map(lambda each: member(inputs(each)), self._sequences, self._threads)
         return np.concatenate(list(rows))[self._labelled]

@@ -9,7 +9,7 @@ from keras import ops
 from onnx import TensorProto
 
 from pssp.alphabets import EIGHT_TO_THREE
-from pssp.inference.graph import Array, Graph, floats, ints
+from pssp.graphs.builder import Array, Graph, floats, ints
 from pssp.training.hardware import is_tensorflow_on_cpu
 
 Tensor = Any

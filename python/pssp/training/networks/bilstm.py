@@ -2,7 +2,7 @@
 
 from keras import layers
 
-from pssp.inference.graph import Graph
+from pssp.graphs.builder import Graph
 from pssp.training.hardware import product_dtype
 from pssp.training.networks import onnx_layers
 from pssp.training.networks.base import Network, Tensor, bidirectional_lstm

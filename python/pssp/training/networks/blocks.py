@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from keras import initializers, layers, ops
 
-from pssp.inference.graph import Graph, floats, ints
+from pssp.graphs.builder import Graph, floats, ints
 from pssp.training.hardware import product_dtype
 from pssp.training.networks import mixed, onnx_layers
 from pssp.training.networks.base import Network, Tensor, bidirectional_lstm

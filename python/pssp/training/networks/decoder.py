@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from keras import initializers, layers, ops
 
-from pssp.inference.graph import Graph, Value, ints
+from pssp.graphs.builder import Graph, Value, ints
 from pssp.training.networks import onnx_layers
 from pssp.training.networks.base import Network, Tensor, real_residues
 from pssp.training.recipe import DecoderSettings

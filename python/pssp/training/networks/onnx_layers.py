@@ -6,7 +6,7 @@ import keras
 import numpy as np
 from keras import layers
 
-from pssp.inference.graph import RUNTIME_DOMAIN, Array, Graph, ints, quantise_columns
+from pssp.graphs.builder import RUNTIME_DOMAIN, Array, Graph, ints, quantise_columns
 
 # ONNX's gates are input, output, forget, cell; Keras's are input, forget, cell, output.
 _LSTM_GATES = [0, 3, 1, 2]

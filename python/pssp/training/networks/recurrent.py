@@ -2,7 +2,7 @@
 
 from keras import layers
 
-from pssp.inference.graph import Graph
+from pssp.graphs.builder import Graph
 from pssp.training.networks import onnx_layers
 from pssp.training.networks.base import Network, Tensor
 from pssp.training.recipe import RecurrentSettings

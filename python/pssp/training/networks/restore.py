@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from pssp.inference.graph import Array
+from pssp.graphs.builder import Array
 from pssp.training.networks.base import Network
 
 _BITS_OF_ONE = np.float32(1).view(np.int32)

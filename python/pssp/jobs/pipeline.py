@@ -9,14 +9,15 @@ from itertools import chain, islice, tee
 from pathlib import Path
 
 from pssp.errors import InputError, PsspError
-from pssp.files import STANDARD_STREAM, PathLike, is_stream, refuse_overwriting
+from pssp.files import STANDARD_STREAM, PathLike, is_stream
 from pssp.formats.proteins import Proteins
 from pssp.formats.writers import WRITERS, choose_format
-from pssp.inference.batching import ModelChoice, batch_residues, batches
-from pssp.inference.job import NOTHING_LEFT, Job
+from pssp.inference.predict import ModelChoice, batch_residues, batches
 from pssp.inference.runtime import Device
-from pssp.inference.shards import Shard, write_receipt
-from pssp.inference.sinks import Piece, compressed, write_pieces, write_resumably
+from pssp.jobs.job import NOTHING_LEFT, Job
+from pssp.jobs.shards import Shard, write_receipt
+from pssp.jobs.sinks import Piece, compressed, write_pieces, write_resumably
+from pssp.outputs import refuse_overwriting
 from pssp.parallel import thread_count, thread_map
 from pssp.records import Protein
 from pssp.version import VERSION
@@ -122,7 +123,7 @@ class _Runner:
         return chain([] if skipped else [header], first, pieces)
 
     def write_each(self, folder: Path) -> None:
-        from pssp.inference.file_names import file_names
+        from pssp.jobs.file_names import file_names
 
         writer = WRITERS[self.work.format]
         folder.mkdir(parents=True, exist_ok=True)
@@ -143,7 +144,7 @@ class _Runner:
     def _predict(self, proteins: Iterable[Protein]) -> Iterator[_Done]:
         results: Generator[_Done, None, None]
         if self.scheduler:
-            from pssp.inference.cluster import cluster_map
+            from pssp.jobs.cluster import cluster_map
 
             tasks = batches(proteins, self.batch_residues * _CLUSTER_BATCH_FACTOR)
             results = cluster_map(self.work, tasks, self.scheduler)

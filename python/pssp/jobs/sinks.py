@@ -4,9 +4,10 @@ import gzip
 from collections.abc import Callable, Iterable
 from typing import BinaryIO
 
-from pssp.files import PathLike, is_gzip_name, is_stream, write_whole
+from pssp.files import PathLike, is_stream
 from pssp.formats.writers import Writer
-from pssp.inference.journal import JournalledFile
+from pssp.jobs.journal import JournalledFile
+from pssp.outputs import is_gzip_name, write_whole
 
 Piece = tuple[bytes, int]
 """Bytes of output, and the number of proteins that they complete."""

@@ -7,7 +7,7 @@ from onnx import TensorProto
 from safetensors import safe_open
 
 from pssp.alphabets import RESIDUES
-from pssp.inference.graph import RUNTIME_DOMAIN, Array, Graph, floats, ints
+from pssp.graphs.builder import RUNTIME_DOMAIN, Array, Graph, floats, ints
 
 _VOCABULARY = "^_$?LAGVSERTIDPKQNFYMHWCX"  # start, padding, end, unknown, then the residues
 _POSITIONS = 1024

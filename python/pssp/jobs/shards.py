@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Self
 
 from pssp.errors import InputError, list_some
-from pssp.files import STANDARD_STREAM, PathLike, open_bytes, refuse_overwriting, sha256, write_text
+from pssp.files import STANDARD_STREAM, PathLike, open_bytes, sha256
 from pssp.formats import parquet
 from pssp.formats.writers import WRITERS, choose_format
-from pssp.inference.sinks import compressed, write_pieces
+from pssp.jobs.sinks import compressed, write_pieces
+from pssp.outputs import refuse_overwriting, write_text
 
 FORMAT_VERSION = 1
 

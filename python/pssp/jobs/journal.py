@@ -13,7 +13,8 @@ from types import TracebackType
 from typing import BinaryIO, Self
 
 from pssp.errors import PsspError
-from pssp.files import PathLike, output_target, write_whole
+from pssp.files import PathLike
+from pssp.outputs import output_target, write_whole
 
 log = logging.getLogger(__name__)
 

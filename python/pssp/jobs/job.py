@@ -11,7 +11,7 @@ from typing import Any
 from pssp.errors import InputError
 from pssp.files import PathLike, is_stream, open_bytes
 from pssp.formats.proteins import Proteins, read_proteins
-from pssp.inference.shards import Shard
+from pssp.jobs.shards import Shard
 from pssp.records import Protein
 
 NOTHING_LEFT = "no record can be predicted"

@@ -1,0 +1,1 @@
+"""Writing ONNX graphs: the builder, and the conversion of ESM-2."""

@@ -1,0 +1,1 @@
+"""Files in, files out: checking, resuming, shards, file names and Dask."""

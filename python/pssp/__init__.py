@@ -6,6 +6,7 @@ Each name is imported when it is first used, so that a command loads only what i
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pssp.telemetry import turn_off_telemetry
 from pssp.version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
     from pssp.scoring.comparison import compare as compare
     from pssp.scoring.scores import Scores as Scores
     from pssp.scoring.scores import score as score
+
+turn_off_telemetry()
 
 _EXPORTS = {
     "chemistry.encodings": ["encoding"],

@@ -32,7 +32,7 @@ class Checkpoint:
     width: int
 
 
-CHECKPOINTS = {
+LANGUAGE_MODELS = {
     "esm2-8m": Checkpoint(
         "facebook/esm2_t6_8M_UR50D",
         "c731040fcd8d73dceaa04b0a8e6329b345b0f5df",
@@ -62,6 +62,9 @@ CHECKPOINTS = {
         width=1280,
     ),
 }
+"""Every language model that a recipe or a card can name."""
+
+CHECKPOINTS = LANGUAGE_MODELS
 
 
 def graph_key(name: str, *, int8: bool) -> str:
@@ -70,13 +73,14 @@ def graph_key(name: str, *, int8: bool) -> str:
 
 
 class LanguageModel:
-    """One of `CHECKPOINTS`, read from the cache, else from `folder`, else from Hugging Face."""
+    """One of `LANGUAGE_MODELS`, read from the cache, else from `folder`, else from Hugging Face."""
 
     def __init__(
         self, name: str, *, int8: bool = True, folder: Path | None = None, device: Device = "cpu"
     ) -> None:
         int8 = int8 and device == "cpu"  # the GPU provider has no dynamic int8 product
-        converted = cache_folder() / "esm" / graph_key(name, int8=int8)
+        self.key = graph_key(name, int8=int8)
+        converted = cache_folder() / "esm" / self.key
         if not converted.exists():
             _convert(name, folder, converted, int8=int8)
         self._session = open_graph(converted / _GRAPH, device)
@@ -101,7 +105,7 @@ def _convert(name: str, folder: Path | None, converted: Path, *, int8: bool) -> 
     with FileLock(f"{converted}.lock"):
         if converted.exists():  # another process made it while this one waited
             return
-        checkpoint = CHECKPOINTS[name]
+        checkpoint = LANGUAGE_MODELS[name]
         source = folder / _CHECKPOINT if folder else _download(checkpoint)
         if not source.is_file() or sha256(source) != checkpoint.sha256:
             raise InputError.at(

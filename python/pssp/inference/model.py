@@ -1,10 +1,13 @@
 """A model that is ready to predict."""
 
 import hashlib
+import logging
 import os
-from functools import partial
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +16,21 @@ from pssp.alphabets import encode_residues
 from pssp.errors import InputError, PsspError
 from pssp.files import PathLike
 from pssp.inference.decoding import decode
+from pssp.inference.esm import LANGUAGE_MODELS, LanguageModel
+from pssp.inference.member import Member
 from pssp.inference.model_file import MODEL_FILE, read_card, read_graph
-from pssp.inference.runtime import Device, check_device, open_graph
-from pssp.inference.windows import in_windows
-from pssp.records import Prediction, Probabilities, Protein
-from pssp.tracks import output_width
+from pssp.inference.runtime import RUNTIME_VERSION, Device, check_device
+from pssp.records import Prediction, Protein
+from pssp.tracks import Floats, output_width
 
-if TYPE_CHECKING:
-    from pssp.inference.esm import LanguageModel
+log = logging.getLogger(__name__)
+
+# A fork waits for a load to end: the child would inherit locks that no thread of its own releases.
+_loading = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
+    )
 
 SHIPPED_FOLDER = Path(__file__).parent.parent / "models"
 
@@ -46,51 +56,21 @@ def locate(model: PathLike) -> tuple[Path, str | None]:
     )
 
 
-class Member:
-    """One network: from residue codes or embeddings to outputs, a row a residue."""
-
-    def __init__(
-        self,
-        graph: bytes,
-        *,
-        batched: bool,
-        window: int | None = None,
-        overlap: float = 0.25,
-        device: Device = "cpu",
-    ) -> None:
-        self._open = partial(open_graph, graph, device)
-        self.session = self._open()
-        self._idle = [self.session]
-        self.batched = batched
-        self.window = window
-        self.overlap = overlap
-        self.size = len(graph)
-        self.digest = hashlib.sha256(graph).digest()
-
-    def __call__(self, inputs: NDArray[Any]) -> Probabilities:
-        return in_windows(self.run, inputs, self.window or len(inputs), self.overlap)
-
-    def run(self, inputs: NDArray[Any], output: str = "probabilities") -> Probabilities:
-        # Threads that share a session share its buffers, and so trade them between cores' caches.
-        try:
-            session = self._idle.pop()
-        except IndexError:
-            session = self._open()
-        result: Probabilities = session.run(
-            [output], {"inputs": inputs[None] if self.batched else inputs}
-        )[0]
-        self._idle.append(session)
-        return result[0] if self.batched else result
-
-
 class Model:
-    """An ensemble whose members' probabilities are averaged. Threads may share one.
+    """An ensemble whose members' outputs are averaged. Threads may share one.
+
+    It is pickled as its arguments, so another process opens the same file for itself.
 
     Args:
         model: A shipped model's name or a path, optionally followed by `:MEMBER[+MEMBER...]`.
-        device: `gpu` runs on ONNX Runtime's CUDA provider.
+        device: `gpu` runs the language model on ONNX Runtime's CUDA provider.
         esm_folder: Holds the language model's `model.safetensors`, in place of a download.
         float32: Runs the language model unquantised.
+
+    Attributes:
+        digest: Of the chosen members' graphs.
+        identity: All that a result depends on besides the protein and the CPU: the digest, the
+            language model's precision and device, and the version of ONNX Runtime.
     """
 
     def __init__(
@@ -102,6 +82,7 @@ class Model:
         float32: bool = False,
     ) -> None:
         check_device(device)
+        self.name = os.fspath(model)
         self.path, member = locate(model)
         self.card = read_card(self.path)
         self.device = device
@@ -109,12 +90,26 @@ class Model:
         if not set(chosen) <= set(self.card.members):
             names = ", ".join(self.card.members)
             raise InputError(f"{model}: there is no such member; choose from {names}")
-        self.members = {name: self._open(name) for name in chosen}
+        with _loading:
+            self.members = {name: self._open(name) for name in chosen}
+            self.language_model = self._language_model(esm_folder, int8=not float32)
         self.weight_bytes = sum(member.size for member in self.members.values())
         self.digest = hashlib.sha256(
-            b"".join(each.digest for each in self.members.values())
+            b"".join(member.digest for member in self.members.values())
         ).hexdigest()
-        self.language_model = self._language_model(esm_folder, int8=not float32)
+        embeddings = f", {self.language_model.key} on {device}" if self.language_model else ""
+        self.identity = f"weights {self.digest[:16]}{embeddings}, ONNX Runtime {RUNTIME_VERSION}"
+        # In a form that suits another working folder, or pssp installed elsewhere.
+        file = self.path.stem if self.path.parent == SHIPPED_FOLDER else self.path.absolute()
+        self._arguments: dict[str, Any] = {
+            "model": f"{file}:{member}" if member else str(file),
+            "device": device,
+            "esm_folder": esm_folder and os.path.abspath(esm_folder),
+            "float32": float32,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_same_model, (self._arguments, self.identity)
 
     def _open(self, name: str) -> Member:
         graph = read_graph(self.path, name)
@@ -124,10 +119,7 @@ class Model:
                 batched=self.card.batched,
                 window=self.card.window,
                 overlap=self.card.overlap,
-                device=self.device,
             )
-        except PsspError:
-            raise
         except Exception as error:  # ONNX Runtime's errors have no other base in common
             raise InputError.at(self.path, f"the graph of {name} is damaged ({error})") from error
         outputs = {each.name: each.shape[-1:] for each in member.session.get_outputs()}
@@ -135,12 +127,12 @@ class Model:
             raise InputError.at(self.path, f"the graph of {name} does not match the card")
         return member
 
-    def _language_model(self, folder: PathLike | None, *, int8: bool) -> "LanguageModel | None":
+    def _language_model(self, folder: PathLike | None, *, int8: bool) -> LanguageModel | None:
         if self.card.language_model is None:
+            if self.device == "gpu":
+                log.warning("Only ESM-2 runs on a GPU; the model %s runs on the CPU", self.name)
             return None
-        from pssp.inference.esm import CHECKPOINTS, LanguageModel
-
-        if self.card.language_model not in CHECKPOINTS:
+        if self.card.language_model not in LANGUAGE_MODELS:
             raise InputError.at(self.path, "its language model needs a newer pssp")
         return LanguageModel(
             self.card.language_model,
@@ -154,7 +146,7 @@ class Model:
         residues = encode_residues(sequence)
         return self.language_model.embed(residues) if self.language_model else residues
 
-    def outputs(self, inputs: NDArray[Any]) -> Probabilities:
+    def outputs(self, inputs: NDArray[Any]) -> Floats:
         """The members' mean: a row a residue, and the columns of the card's tracks side by side."""
         total, *others = (member(inputs) for member in self.members.values())
         for rows in others:
@@ -164,3 +156,42 @@ class Model:
     def predict(self, protein: Protein) -> Prediction:
         outputs = self.outputs(self.inputs(protein.sequence))
         return Prediction.of(protein, decode(outputs, self.card.tracks))
+
+    def predict_batch(self, proteins: Sequence[Protein]) -> list[Prediction]:
+        return [self.predict(protein) for protein in proteins]
+
+
+def load_model(
+    model: PathLike | Model,
+    *,
+    device: Device = "cpu",
+    esm_folder: PathLike | None = None,
+    float32: bool = False,
+) -> Model:
+    """A `Model` as it is, or else the named one, opened once for as long as its file stays the same."""
+    if isinstance(model, Model):
+        if device != "cpu" or esm_folder or float32:
+            raise InputError(
+                "this model is loaded already; give device, esm_folder and float32 to Model()"
+            )
+        return model
+    path = locate(model)[0]
+    status = path.stat()
+    stamp = os.path.abspath(path), status.st_ino, status.st_size, status.st_mtime_ns
+    with _loading:
+        return _load(stamp, model, device=device, esm_folder=esm_folder, float32=float32)
+
+
+@lru_cache(maxsize=4)
+def _load(_stamp: object, model: PathLike, **options: Any) -> Model:
+    return Model(model, **options)
+
+
+def _load_same_model(arguments: dict[str, Any], identity: str) -> Model:
+    model = load_model(**arguments)
+    if model.identity != identity:
+        raise PsspError(
+            f"{model.name} has changed, or differs between the workers: this process has "
+            f"{model.identity}, and the run began with {identity}"
+        )
+    return model

@@ -1,14 +1,11 @@
 """Predicts a stream of proteins on threads, in order."""
 
-import os
-import threading
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
 
 from pssp.files import PathLike
 from pssp.formats.proteins import Proteins, read_proteins
-from pssp.inference.model import Model, locate, shipped_models
+from pssp.inference.model import Model, load_model
 from pssp.inference.runtime import Device
 from pssp.parallel import thread_count, thread_map
 from pssp.records import Prediction, Protein
@@ -19,38 +16,21 @@ _MOST_RESIDUES = 1 << 14
 _RESIDUES_PER_CALL = 32
 """What calling a network costs, whatever the protein's length."""
 
-_loading = threading.Lock()
-
 
 @dataclass(frozen=True, slots=True)
 class ModelChoice:
-    """The arguments of `Model`, in a form that can be sent to another process."""
-
     model: PathLike = "default"
     device: Device = "cpu"
     esm_folder: PathLike | None = None
     float32: bool = False
 
     def load(self) -> Model:
-        """The model, opened once a process for as long as its file stays the same."""
-        status = locate(self.model)[0].stat()
-        with _loading:
-            return _load(self, status.st_ino, status.st_mtime_ns)
-
-    def portable(self) -> "ModelChoice":
-        """The same choice for a process that has another working folder."""
-        shipped = isinstance(self.model, str) and self.model.split(":")[0] in shipped_models()
-        model = self.model if shipped else os.path.abspath(self.model)
-        return replace(
-            self, model=model, esm_folder=self.esm_folder and os.path.abspath(self.esm_folder)
+        return load_model(
+            self.model, device=self.device, esm_folder=self.esm_folder, float32=self.float32
         )
 
-
-@lru_cache(maxsize=4)
-def _load(choice: ModelChoice, *_: int) -> Model:
-    return Model(
-        choice.model, device=choice.device, esm_folder=choice.esm_folder, float32=choice.float32
-    )
+    def portable(self) -> "ModelChoice":
+        return ModelChoice(**self.load()._arguments)
 
 
 def batch_residues(model: Model) -> int:
@@ -80,12 +60,10 @@ def predict_stream(
     allow_dna: bool = False,
 ) -> Iterator[Prediction]:
     """Like `predict`, but yields the predictions as they come, so that memory stays flat."""
-    loaded = model if isinstance(model, Model) else ModelChoice(model).load()
+    loaded = load_model(model)
     checked = read_proteins(proteins, skip_invalid=skip_invalid, allow_dna=allow_dna)
     work = batches(checked, batch_residues(loaded))
-    for done in thread_map(
-        lambda batch: [*map(loaded.predict, batch)], work, thread_count(threads)
-    ):
+    for done in thread_map(loaded.predict_batch, work, thread_count(threads)):
         yield from done
 
 

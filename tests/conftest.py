@@ -1,3 +1,4 @@
+import io
 import os
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from pssp.cli import main
 from pssp.kernels import engine as engines
 
 ROOT = Path(__file__).parent.parent
@@ -71,6 +73,33 @@ def file(tmp_path):
 
 @pytest.fixture(scope="session")
 def cli():
+    """Runs a command in this process. The result has `stdout` and `stderr`."""
+
+    def run(*arguments, status=0, input="", env=None, cwd=None):
+        data = input.encode() if isinstance(input, str) else input
+        streams = {
+            "stdin": io.TextIOWrapper(io.BufferedReader(io.BytesIO(data)), "utf-8"),
+            "stdout": io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True),
+            "stderr": io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True),
+        }
+        with pytest.MonkeyPatch.context() as patch:
+            for name, stream in streams.items():
+                patch.setattr(sys, name, stream)
+            for name, value in (env or {}).items():
+                patch.setenv(name, str(value))
+            patch.chdir(cwd or Path.cwd())
+            returncode = main.run(list(map(str, arguments)))
+        stdout, stderr = (streams[name].buffer.getvalue().decode() for name in ("stdout", "stderr"))
+        assert returncode == status, stderr
+        return subprocess.CompletedProcess(arguments, returncode, stdout, stderr)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def cli_process():
+    """Like `cli`, in a new process: for what depends on imports, signals or real descriptors."""
+
     def run(*arguments, status=0, input="", env=None, **options):
         done = subprocess.run(
             [sys.executable, "-m", "pssp", *map(str, arguments)],

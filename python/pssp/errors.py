@@ -1,12 +1,28 @@
 """The errors that pssp raises on purpose; the command line prints them without a traceback."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
+# All but tab and line feed; the marks that reorder text; and what stands for an undecodable byte.
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    r"""Spell out the characters that a terminal would obey. Tabs and line feeds are kept.
+
+    >>> print(printable("red\x1b[31m"))
+    red\x1b[31m
+    """
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
 
 class PsspError(Exception):
     """A failure whose message names the cause and, where there is one, the remedy."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class InputError(PsspError, ValueError):
@@ -38,8 +54,9 @@ def needs_extra(extra: str) -> Iterator[None]:
 
 
 def shorten(text: str, limit: int = 80) -> str:
-    """Cut users' text to a length that suits a message."""
-    return text if len(text) <= limit else text[: limit - 3] + "..."
+    """Cut users' text to a length that suits a message, and keep it on one line."""
+    cut = text if len(text) <= limit else text[: limit - 3] + "..."
+    return printable(cut).replace("\n", r"\n")
 
 
 def list_some(names: Sequence[str], limit: int = 10) -> str:

@@ -4,12 +4,14 @@ import gc
 import logging
 import os
 import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from pssp.errors import PsspError
+from pssp.errors import PsspError, printable
 from pssp.version import VERSION
 
 COMMANDS = {
@@ -26,7 +28,7 @@ COMMANDS = {
     "grid": "Train a recipe for each value of a setting.",
     "data": "Build training sets, and audit them for leaks.",
 }
-_INTERRUPTED = 130
+_FAILED, _INTERRUPTED = 1, 130
 
 
 class Commands(click.Group):
@@ -52,6 +54,9 @@ class Commands(click.Group):
             _leave(_INTERRUPTED)
         except MemoryError as error:
             raise PsspError("out of memory") from error
+        except click.ClickException as error:
+            error.message = printable(error.message)
+            raise
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise PsspError(f"{place}{error.strerror or error}") from error
@@ -80,15 +85,44 @@ def program() -> None:
     """Protein secondary structure from one sequence, and the scoring of anyone's predictions."""
 
 
-def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin
-    gc.set_threshold(100_000)  # records come by the million, and form no cycles
-    log = logging.getLogger("pssp")
-    log.addHandler(logging.StreamHandler())
+class _PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
+
+@contextmanager
+def _messages_to_standard_error() -> Iterator[None]:
+    log, handler = logging.getLogger("pssp"), logging.StreamHandler()
+    handler.setFormatter(_PrintableFormatter())
+    level, propagate = log.level, log.propagate
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        program(prog_name="pssp")
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+        log.propagate = propagate
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    """Run a command in this process, and return its exit status."""
+    try:
+        with _messages_to_standard_error():
+            program(arguments, prog_name="pssp")
     except PsspError as error:
         click.echo(f"Error: {error}", err=True)
-        _leave(1)
+        return _FAILED
+    except SystemExit as leaving:
+        return int(leaving.code or 0)
+    return 0
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads would spin
+    gc.set_threshold(100_000)  # records come by the million, and form no cycles
+    if status := run():
+        with suppress(OSError):  # which has been reported
+            sys.stdout.flush()
+        _leave(status)

@@ -1,7 +1,8 @@
 """The letters of sequences and of secondary structure, and the order of every array's columns."""
 
+from collections.abc import Iterable
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +20,14 @@ STATES3 = "HEC"
 STATES8 = "HGIEBTSC"
 STATES8_AS_3 = "HHHEECCC"
 UNLABELLED = "?"
-STATE_SYNONYMS = dict.fromkeys("LP-~", "C")
-"""Other tools' letters for loop, and DSSP 4's polyproline helix."""
+STATE_SYNONYMS = dict.fromkeys("LP-~", "C") | {"X": UNLABELLED}
+"""Other tools' letters for loop, DSSP 4's polyproline helix, and the mark of an unresolved residue."""
 
 STATE_COLOURS = dict(zip(STATES8, ["#c8402e"] * 3 + ["#1f6fb4"] * 2 + ["#7a7a7a"] * 3, strict=True))
 
-EIGHT_TO_THREE = np.array([[a == b for b in STATES3] for a in STATES8_AS_3], np.float32)
+EIGHT_TO_THREE = np.array(
+    [[reduced == state for state in STATES3] for reduced in STATES8_AS_3], np.float32
+)
 """Shape (8, 3): multiplying by it sums 8-state probabilities into three states."""
 
 NO_CODE = 255
@@ -37,7 +40,9 @@ def code_table(codes: dict[str, int]) -> bytes:
     )
 
 
-RESIDUE_CODES = code_table({a: RESIDUES.index(READ_AS.get(a, a)) for a in SEQUENCE_LETTERS})
+RESIDUE_CODES = code_table(
+    {letter: RESIDUES.index(READ_AS.get(letter, letter)) for letter in SEQUENCE_LETTERS}
+)
 
 _REDUCTION = str.maketrans(STATES8, STATES8_AS_3)
 _SYNONYMS = bytes(
@@ -68,6 +73,16 @@ def stray_letter(text: str, alphabet: str) -> str:
 def standard_states(states: str) -> str:
     """Write another tool's states in our letters."""
     return states.encode(errors="backslashreplace").translate(_SYNONYMS).decode()
+
+
+def states_track(strings: Iterable[str]) -> Literal["ss3", "ss8"]:
+    """The track of states that come with no name: eight if any string has a letter beyond `HEC`.
+
+    >>> states_track(["CHHC", "C?EC"]), states_track(["CHHC", "CTTC"])
+    ('ss3', 'ss8')
+    """
+    eight = any(stray_letter(states, STATES3 + UNLABELLED) for states in strings)
+    return "ss8" if eight else "ss3"
 
 
 def reduce_states(ss8: str) -> str:

@@ -11,6 +11,7 @@ pub mod padding;
 mod parallel;
 #[cfg(feature = "python")]
 mod python;
+pub mod segments;
 pub mod sov;
 
 /// A code for every byte.

@@ -2,7 +2,7 @@
 
 use numpy::ndarray::{Array2, arr2};
 use numpy::{
-    IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2,
+    IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2,
     PyUntypedArrayMethods,
 };
 use pyo3::IntoPyObjectExt;
@@ -37,6 +37,18 @@ fn table<T: numpy::Element>(py: Python<'_>, shape: [usize; 2], flat: Vec<T>) -> 
     Array2::from_shape_vec(shape, flat)
         .expect("kernels fill every row")
         .into_pyarray(py)
+}
+
+#[pyfunction]
+fn best_segments<'py>(
+    py: Python<'py>,
+    scores: PyReadonlyArray2<'_, i32>,
+    shortest_runs: Vec<usize>,
+    bounds: PyReadonlyArray1<'_, i64>,
+) -> PyResult<Bound<'py, PyArray1<u8>>> {
+    let (scores, bounds) = (scores.as_slice()?, bounds.as_slice()?);
+    let states = py.detach(|| crate::segments::best_segments(scores, &shortest_runs, bounds));
+    Ok(states.into_pyarray(py))
 }
 
 #[pyfunction]
@@ -137,5 +149,5 @@ fn parse_dssp<'py>(
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{confusion, dice_distances, fastmap, overlap, pad, parse_dssp};
+    use super::{best_segments, confusion, dice_distances, fastmap, overlap, pad, parse_dssp};
 }

@@ -4,8 +4,9 @@ import hashlib
 import logging
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -148,17 +149,60 @@ class Model:
 
     def outputs(self, inputs: NDArray[Any]) -> Floats:
         """The members' mean: a row a residue, and the columns of the card's tracks side by side."""
-        total, *others = (member(inputs) for member in self.members.values())
-        for rows in others:
-            total += rows
+        return self._mean(member(inputs) for member in self.members.values())
+
+    def batch_outputs(self, sequences: Sequence[str]) -> Floats:
+        """The `outputs` of one sequence after another. Those of equal length share calls."""
+        if len(sequences) == 1:
+            return self.outputs(self.inputs(sequences[0]))
+        by_length = sorted(sequences, key=len)
+        sorted_outputs = np.concatenate(
+            [self._equal_length_outputs(list(group)) for _, group in groupby(by_length, len)]
+        )
+        lengths = np.fromiter(map(len, sequences), np.intp)
+        order = lengths.argsort(kind="stable")
+        ends_when_sorted = np.empty_like(lengths)
+        ends_when_sorted[order] = lengths[order].cumsum()
+        shifts = np.repeat(ends_when_sorted - lengths.cumsum(), lengths)
+        return sorted_outputs.take(np.arange(len(shifts)) + shifts, axis=0)
+
+    def _equal_length_outputs(self, sequences: list[str]) -> Floats:
+        if self.language_model:
+            return np.concatenate([self.outputs(self.inputs(sequence)) for sequence in sequences])
+        inputs = encode_residues("".join(sequences)).reshape(len(sequences), -1)
+        mean = self._mean(member.run_equal_lengths(inputs) for member in self.members.values())
+        return mean.reshape(inputs.size, -1)
+
+    def _mean(self, results: Iterable[Floats]) -> Floats:
+        total, *others = results
+        for result in others:
+            total += result
         return total / np.float32(len(self.members)) if others else total
 
     def predict(self, protein: Protein) -> Prediction:
-        outputs = self.outputs(self.inputs(protein.sequence))
-        return Prediction.of(protein, decode(outputs, self.card.tracks))
+        return self.predict_batch([protein])[0]
 
     def predict_batch(self, proteins: Sequence[Protein]) -> list[Prediction]:
-        return [self.predict(protein) for protein in proteins]
+        """Each result is what `predict` gives that protein alone. No network sees across a break."""
+        if not proteins:
+            return []
+        pieces = [protein.sequence for protein in proteins]
+        if any(protein.breaks for protein in proteins):
+            pieces = [piece for protein in proteins for piece in _unbroken_pieces(protein)]
+        if not all(pieces):
+            raise InputError("a protein has no residues")
+        return self.decode(self.batch_outputs(pieces), proteins)
+
+    def decode(self, outputs: Floats, proteins: Sequence[Protein]) -> list[Prediction]:
+        """Predictions from the outputs of one protein after another."""
+        if not np.isfinite(outputs).all():
+            raise InputError.at(self.path, "the model is damaged: it gives NaN or infinite values")
+        return decode(outputs, self.card.tracks, proteins)
+
+
+def _unbroken_pieces(protein: Protein) -> list[str]:
+    cuts = sorted({0, *protein.breaks, len(protein.sequence)})
+    return [protein.sequence[start:end] for start, end in pairwise(cuts)]
 
 
 def load_model(

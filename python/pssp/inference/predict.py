@@ -10,11 +10,11 @@ from pssp.inference.runtime import Device
 from pssp.parallel import thread_count, thread_map
 from pssp.records import Prediction, Protein
 
-_WORK_PER_BATCH = 1 << 32
+_WORK_PER_BATCH = 1 << 34
 """Residues times bytes of weights: about a twentieth of a second."""
 _MOST_RESIDUES = 1 << 14
-_RESIDUES_PER_CALL = 32
-"""What calling a network costs, whatever the protein's length."""
+_HEADER_BYTES_PER_RESIDUE = 64
+"""What a residue's results take in memory."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +39,12 @@ def batch_residues(model: Model) -> int:
 
 
 def batches(proteins: Iterable[Protein], residues: int) -> Iterator[list[Protein]]:
-    """Units of work. Each protein is still run alone, so that none can affect another."""
+    """Units of work of about that many residues. Long headers count too, to keep memory flat."""
     batch, size = [], 0
     for protein in proteins:
         batch.append(protein)
-        size += len(protein.sequence) + len(protein.id) + _RESIDUES_PER_CALL
+        header = len(protein.id) + len(protein.description)
+        size += len(protein.sequence) + header // _HEADER_BYTES_PER_RESIDUE
         if size >= residues:
             yield batch
             batch, size = [], 0

@@ -5,6 +5,15 @@ from pssp.kernels.fallback.dice import dice_distances
 from pssp.kernels.fallback.dssp import parse_dssp
 from pssp.kernels.fallback.fastmap import fastmap
 from pssp.kernels.fallback.padding import pad
+from pssp.kernels.fallback.segments import best_segments
 from pssp.kernels.fallback.sov import overlap
 
-__all__ = ["confusion", "dice_distances", "fastmap", "overlap", "pad", "parse_dssp"]
+__all__ = [
+    "best_segments",
+    "confusion",
+    "dice_distances",
+    "fastmap",
+    "overlap",
+    "pad",
+    "parse_dssp",
+]

@@ -1,8 +1,10 @@
 """ESM-2 as a source of residue embeddings: fetched once, converted once, then offline."""
 
+import hashlib
 import logging
 import shutil
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +22,7 @@ WINDOW = 1022
 
 _GRAPH_VERSION = 1
 _CHECKPOINT = "model.safetensors"
-_GRAPH = "graph.onnx"
+_GRAPH, _WEIGHTS, _CHECKSUM = "graph.onnx", "graph.weights", "checksum.xxh128"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,10 +82,7 @@ class LanguageModel:
     ) -> None:
         int8 = int8 and device == "cpu"  # the GPU provider has no dynamic int8 product
         self.key = graph_key(name, int8=int8)
-        converted = cache_folder() / "esm" / self.key
-        if not converted.exists():
-            _convert(name, folder, converted, int8=int8)
-        self._session = open_graph(converted / _GRAPH, device)
+        self._session = open_graph(_cached_graph(name, folder, int8=int8), device)
 
     def hidden_states(self, residues: NDArray[np.uint8]) -> NDArray[np.float32]:
         """The last layer for at most `WINDOW` residues, with the start and end tokens' rows."""
@@ -95,41 +94,89 @@ class LanguageModel:
         return in_windows(lambda part: self.hidden_states(part)[1:-1], residues, WINDOW)
 
 
-def _convert(name: str, folder: Path | None, converted: Path, *, int8: bool) -> None:
-    with needs_extra("esm"):
+def _cached_graph(name: str, folder: Path | None, *, int8: bool) -> Path:
+    """The converted graph, which is made first if it is missing, or differs from what was made."""
+    converted = cache_folder() / "esm" / graph_key(name, int8=int8)
+    if not _is_intact(converted):
         from filelock import FileLock
 
+        converted.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{converted}.lock"):
+            if not _is_intact(converted):  # or else another process made it while this one waited
+                _repair(LANGUAGE_MODELS[name], folder, converted, int8=int8)
+    return converted / _GRAPH
+
+
+def _is_intact(converted: Path) -> bool:
+    try:
+        return (converted / _CHECKSUM).read_bytes() == _checksum(converted)
+    except FileNotFoundError:
+        return False
+
+
+def _checksum(converted: Path) -> bytes:
+    from xxhash import xxh3_128
+
+    digest = xxh3_128()
+    for name in (_GRAPH, _WEIGHTS):
+        with open(converted / name, "rb") as file:
+            hashlib.file_digest(file, lambda: digest)  # type: ignore[arg-type, return-value]
+    return digest.hexdigest().encode()
+
+
+def _repair(checkpoint: Checkpoint, folder: Path | None, converted: Path, *, int8: bool) -> None:
+    if (converted / _CHECKSUM).exists():
+        log.warning("%s is damaged, and will be made again", converted)
+    elif converted.exists() and not (folder or _downloaded(checkpoint)) and _opens(converted):
+        # Version 0.1.0 stored no checksum, and its user may have neither the source nor a network.
+        log.warning("%s is taken as it is; if in doubt, delete it to have it made again", converted)
+        (converted / _CHECKSUM).write_bytes(_checksum(converted))
+        return
+    with needs_extra("esm"):
         from pssp.graphs.esm import convert
 
-    converted.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{converted}.lock"):
-        if converted.exists():  # another process made it while this one waited
-            return
-        checkpoint = LANGUAGE_MODELS[name]
-        source = folder / _CHECKPOINT if folder else _download(checkpoint)
-        if not source.is_file() or sha256(source) != checkpoint.sha256:
-            raise InputError.at(
-                source,
-                f"missing, or not the {_CHECKPOINT} of {checkpoint.repository}; "
-                f"copy it from {_address(checkpoint)}",
-            )
-        log.info("Converting %s, once, into %s", checkpoint.repository, converted)
-        partial = Path(f"{converted}.partial")
-        shutil.rmtree(partial, ignore_errors=True)
-        partial.mkdir()
-        convert(source, partial / _GRAPH, int8=int8)
-        partial.rename(converted)
+    source = folder / _CHECKPOINT if folder else _download(checkpoint)
+    if not source.is_file() or sha256(source) != checkpoint.sha256:
+        raise InputError.at(
+            source,
+            f"missing, or not the {_CHECKPOINT} of {checkpoint.repository}; "
+            f"copy it from {_address(checkpoint)}",
+        )
+    log.info("Converting %s, once, into %s", checkpoint.repository, converted)
+    partial = Path(f"{converted}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    convert(source, partial / _GRAPH, int8=int8)
+    (partial / _CHECKSUM).write_bytes(_checksum(partial))
+    shutil.rmtree(converted, ignore_errors=True)
+    partial.rename(converted)
+
+
+def _opens(converted: Path) -> bool:
+    try:
+        open_graph(converted / _GRAPH)
+    except Exception:  # ONNX Runtime's errors have no other base in common
+        return False
+    return True
+
+
+def _downloaded(checkpoint: Checkpoint) -> Path | None:
+    """The checkpoint in Hugging Face's cache, if it is there."""
+    if not find_spec("huggingface_hub"):
+        return None
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(checkpoint.repository, _CHECKPOINT, revision=checkpoint.revision)
+    return Path(found) if isinstance(found, str) else None
 
 
 def _download(checkpoint: Checkpoint) -> Path:
+    if found := _downloaded(checkpoint):
+        return found
     with needs_extra("esm"):
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import hf_hub_download
 
     repository, revision = checkpoint.repository, checkpoint.revision
-    if isinstance(
-        cached := try_to_load_from_cache(repository, _CHECKPOINT, revision=revision), str
-    ):
-        return Path(cached)
     log.info("Downloading %s (%d MB) from Hugging Face, once", repository, checkpoint.megabytes)
     try:
         return Path(hf_hub_download(repository, _CHECKPOINT, revision=revision))

@@ -14,15 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pssp.alphabets import encode_residues
-from pssp.errors import InputError, PsspError
+from pssp.errors import InputError, PsspError, shorten
 from pssp.files import PathLike
 from pssp.inference.decoding import decode
 from pssp.inference.esm import LANGUAGE_MODELS, LanguageModel
+from pssp.inference.graph_checks import check_outputs, check_weights
 from pssp.inference.member import Member
 from pssp.inference.model_file import MODEL_FILE, read_card, read_graph
 from pssp.inference.runtime import RUNTIME_VERSION, Device, check_device
 from pssp.records import Prediction, Protein
-from pssp.tracks import Floats, output_width
+from pssp.tracks import Floats
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ class Model:
     Attributes:
         digest: Of the chosen members' graphs.
         identity: All that a result depends on besides the protein and the CPU: the digest, the
-            language model's precision and device, and the version of ONNX Runtime.
+            window, the language model's precision and device, and the version of ONNX Runtime.
     """
 
     def __init__(
@@ -91,6 +92,8 @@ class Model:
         if not set(chosen) <= set(self.card.members):
             names = ", ".join(self.card.members)
             raise InputError(f"{model}: there is no such member; choose from {names}")
+        if self.card.language_model not in (None, *LANGUAGE_MODELS):
+            raise InputError.at(self.path, "its language model needs a newer pssp")
         with _loading:
             self.members = {name: self._open(name) for name in chosen}
             self.language_model = self._language_model(esm_folder, int8=not float32)
@@ -99,7 +102,10 @@ class Model:
             b"".join(member.digest for member in self.members.values())
         ).hexdigest()
         embeddings = f", {self.language_model.key} on {device}" if self.language_model else ""
-        self.identity = f"weights {self.digest[:16]}{embeddings}, ONNX Runtime {RUNTIME_VERSION}"
+        window = f", window {self.card.window} by {self.card.overlap}" if self.card.window else ""
+        self.identity = (
+            f"weights {self.digest[:16]}{window}{embeddings}, ONNX Runtime {RUNTIME_VERSION}"
+        )
         # In a form that suits another working folder, or pssp installed elsewhere.
         file = self.path.stem if self.path.parent == SHIPPED_FOLDER else self.path.absolute()
         self._arguments: dict[str, Any] = {
@@ -114,18 +120,15 @@ class Model:
 
     def _open(self, name: str) -> Member:
         graph = read_graph(self.path, name)
+        card = self.card
+        width = LANGUAGE_MODELS[card.language_model].width if card.language_model else None
         try:
-            member = Member(
-                graph,
-                batched=self.card.batched,
-                window=self.card.window,
-                overlap=self.card.overlap,
-            )
+            check_weights(graph)
+            member = Member(graph, batched=card.batched, window=card.window, overlap=card.overlap)
+            check_outputs(member, card.tracks, width)
         except Exception as error:  # ONNX Runtime's errors have no other base in common
-            raise InputError.at(self.path, f"the graph of {name} is damaged ({error})") from error
-        outputs = {each.name: each.shape[-1:] for each in member.session.get_outputs()}
-        if outputs.get("probabilities") != [output_width(self.card.tracks)]:
-            raise InputError.at(self.path, f"the graph of {name} does not match the card")
+            cause = shorten(" ".join(str(error).split()), 300)
+            raise InputError.at(self.path, f"the graph of {name} is damaged ({cause})") from error
         return member
 
     def _language_model(self, folder: PathLike | None, *, int8: bool) -> LanguageModel | None:
@@ -133,8 +136,6 @@ class Model:
             if self.device == "gpu":
                 log.warning("Only ESM-2 runs on a GPU; the model %s runs on the CPU", self.name)
             return None
-        if self.card.language_model not in LANGUAGE_MODELS:
-            raise InputError.at(self.path, "its language model needs a newer pssp")
         return LanguageModel(
             self.card.language_model,
             int8=int8,

@@ -9,8 +9,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from pssp.errors import InputError
+from pssp.errors import InputError, list_some
 from pssp.outputs import write_whole
+from pssp.tracks import NUMBERS
 
 FORMAT_VERSION = 2
 MODEL_FILE = "model.pssp"
@@ -19,6 +20,31 @@ _CARD = "card.json"
 _DIGESTS = "training-sequences.bin"
 _DIGEST_BYTES = 6
 _LARGEST_CARD, _LARGEST_PART = 1 << 24, 1 << 30
+_SHORTEST_WINDOW = 8
+
+_NUMBER = int | float
+_SCORES = {"q3": _NUMBER, "q8": _NUMBER | None}
+_MEMBER = {
+    "parameters": _NUMBER,
+    "residues_seen": _NUMBER,
+    "cpu_minutes": _NUMBER,
+    "validation": _SCORES,
+}
+_CARD_SHAPE = {
+    "tracks": [str],
+    "batched": bool,
+    "window": int | None,
+    "overlap": _NUMBER,
+    "language_model": str | None,
+    "members": dict,
+    "about": dict,
+    "recipe": dict,
+    "data": [{"role": str, "file": str, "sha256": str}],
+    "temperature": _NUMBER,
+    "validation": _SCORES,
+    "validation_float32": _SCORES,
+}
+"""What a stored card must hold: a type, `[item]` for a list, or the keys that an object needs."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,11 +76,14 @@ class Card:
     format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
-        window_ok = self.window is None or (isinstance(self.window, int) and self.window >= 8)
-        if not (
-            "p3" in self.tracks and window_ok and isinstance(self.members, dict) and self.members
-        ):
-            raise ValueError("tracks, window or members are out of range")
+        if "p3" not in self.tracks or len(set(self.tracks)) < len(self.tracks):
+            raise ValueError("its tracks must include p3, and none may be repeated")
+        if self.window is not None and self.window < _SHORTEST_WINDOW:
+            raise ValueError(f"its window must be {_SHORTEST_WINDOW} or more")
+        if not 0 <= self.overlap < 1:
+            raise ValueError("its overlap must be at least 0, and below 1")
+        if not self.members:
+            raise ValueError("it has no members")
 
     @property
     def states(self) -> int:
@@ -71,7 +100,7 @@ def write_model(
 ) -> None:
     """The model was trained on `sequences`, and on whatever the model at `start` was."""
     digests = set(map(_digest, sequences)) | (_read_digests(start) if start else set())
-    parts = {_CARD: json.dumps(asdict(card)).encode()}
+    parts = {_CARD: json.dumps(asdict(card) | {"format_version": FORMAT_VERSION}).encode()}
     parts |= {f"{name}.onnx": graph for name, graph in zip(card.members, graphs, strict=True)}
     parts[_DIGESTS] = b"".join(sorted(digests))
     with write_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
@@ -83,20 +112,47 @@ def read_card(path: Path) -> Card:
     content = _read(path, _CARD)
     try:
         fields = json.loads(content)
-        version = fields["format_version"]
-        if version == 1:
-            return Card(**_from_format_1(fields))
-        if version == FORMAT_VERSION:
-            return Card(**fields)
-    except (KeyError, TypeError, ValueError) as error:
+        _check_shape(fields, {"format_version": int}, "the card")
+        if (version := fields["format_version"]) not in (1, FORMAT_VERSION):
+            raise InputError.at(path, f"model format {version} needs a newer pssp")
+        card = _checked_card(_from_format_1(fields) if version == 1 else fields)
+    except InputError:
+        raise
+    except (RecursionError, TypeError, ValueError) as error:
         raise InputError.at(path, f"the model's card is damaged ({error})") from error
-    raise InputError.at(path, f"model format {version} needs a newer pssp")
+    if unknown := [name for name in card.tracks if name not in NUMBERS]:
+        raise InputError.at(path, f"predicting {list_some(unknown)} needs a newer pssp")
+    return card
 
 
 def _from_format_1(fields: dict[str, Any]) -> dict[str, Any]:
     """Format 1 has states alone, and graphs that take one protein."""
-    tracks = {3: ["p3"], 8: ["p3", "p8"]}[fields.pop("states")]
+    if (states := fields.pop("states", None)) not in (3, 8):
+        raise ValueError("its states must be 3 or 8")
+    tracks = ["p3", "p8"] if states == 8 else ["p3"]
     return fields | {"tracks": tracks, "batched": False, "overlap": 0.25}
+
+
+def _checked_card(fields: dict[str, Any]) -> Card:
+    _check_shape(fields, _CARD_SHAPE, "the card")
+    for name, member in fields["members"].items():
+        _check_shape(member, _MEMBER, f"the member {name}")
+    for name, text in fields["about"].items():
+        _check_shape(text, [str] if isinstance(text, list) else str, name)
+    return Card(**fields)
+
+
+def _check_shape(value: Any, shape: Any, name: str) -> None:
+    if not isinstance(value, type(shape) if isinstance(shape, list | dict) else shape):
+        raise ValueError(f"{name} has the wrong type")
+    if isinstance(shape, list):
+        for item in value:
+            _check_shape(item, shape[0], f"an item of {name}")
+    elif isinstance(shape, dict):
+        for key, inner_shape in shape.items():
+            if key not in value:
+                raise ValueError(f"{name} lacks {key}")
+            _check_shape(value[key], inner_shape, key)
 
 
 def read_graph(path: Path, member: str) -> bytes:
@@ -125,5 +181,12 @@ def _read(path: Path, name: str) -> bytes:
             if archive.getinfo(name).file_size > limit:
                 raise InputError.at(path, f"{name} is over the limit of {limit >> 20:,} MB")
             return archive.read(name)
-    except (EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (
+        EOFError,
+        KeyError,
+        RuntimeError,
+        UnicodeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise InputError.at(path, f"not a whole model file of pssp ({error})") from error

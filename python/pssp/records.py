@@ -1,16 +1,15 @@
 """The record that pssp's packages hand to each other: a protein, with or without tracks."""
 
-import html
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pssp.alphabets import STATE_COLOURS, STATES3, STATES8, UNLABELLED, spell, stray_letter
-from pssp.errors import InputError, needs_extra
+from pssp import views
+from pssp.alphabets import UNLABELLED, spell, stray_letter
+from pssp.errors import InputError
 from pssp.tracks import LETTERS, NUMBERS, TRACKS, Floats, TrackValue
 
 if TYPE_CHECKING:
@@ -172,53 +171,14 @@ class Prediction(Chain):
         assign(prediction, "tracks", tracks)
         return prediction
 
-    def residue_columns(self) -> dict[str, Any]:
-        """The per-residue table, column by column; positions count from 1."""
-        columns: dict[str, Any] = {
-            "id": [self.id] * len(self),
-            "position": np.arange(1, len(self) + 1),
-            "residue": list(self.sequence),
-            "ss3": list(self.ss3),
-            "ss8": list(self.ss8 or [None] * len(self)),
-            "confidence": np.array(list(self.confidence), np.int8),
-        }
-        p8 = np.full((len(self), 8), np.nan, np.float32) if self.p8 is None else self.p8
-        return columns | dict(zip(PROBABILITY_COLUMNS, [*self.p3.T, *p8.T], strict=True))
-
     def to_frame(self) -> "pandas.DataFrame":
-        """A row a residue, with every probability."""
-        with needs_extra("tables"):
-            import pandas
-
-        return pandas.DataFrame(self.residue_columns())
-
-    def blocks(self, width: int = 60) -> Iterator[tuple[int, dict[str, str]]]:
-        """Cut the rows of the readable view to `width`; yields the first position and the rows."""
-        rows = {"sequence": self.sequence, "ss3": self.ss3, "ss8": self.ss8}
-        rows["confidence"] = self.confidence
-        for start in range(0, len(self), width):
-            yield start + 1, {name: row[start : start + width] for name, row in rows.items() if row}
+        """A row a residue, with the columns of the `csv` format."""
+        return views.data_frame(self)
 
     def _repr_html_(self) -> str:
-        lines = [f"<b>{html.escape(self.id)}</b>"]
-        for position, rows in self.blocks():
-            for name, row in rows.items():
-                label = position if name == "sequence" else name
-                lines.append(f"{label:>10} {_colour(row) if name.startswith('ss') else row}")
-            lines.append("")
-        return "<pre>" + "\n".join(lines) + "</pre>"
-
-
-PROBABILITY_COLUMNS = [f"p3_{state}" for state in STATES3] + [f"p8_{state}" for state in STATES8]
+        return views.as_html(self)
 
 
 def digits(fractions: NDArray[np.float32]) -> str:
     """Ten times each fraction, rounded down, at most 9."""
     return spell(np.minimum(fractions * 10, 9), "0123456789")
-
-
-def _colour(states: str) -> str:
-    return "".join(
-        f'<span style="color:{STATE_COLOURS[state]}">{"".join(run)}</span>'
-        for state, run in groupby(states)
-    )

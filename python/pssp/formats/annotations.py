@@ -1,44 +1,101 @@
-"""Helices and strands for viewers: GFF3 segments, and Jalview's annotation rows."""
+"""Jalview's annotation rows: helices and strands, and a graph for each track of single numbers.
+
+A row has a cell a residue. Jalview itself spreads it over the columns of the sequence that
+`SEQUENCE_REF` names.
+"""
 
 import re
-from collections.abc import Iterator
-from urllib.parse import quote
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from pssp.alphabets import UNLABELLED
+from pssp.formats.batch import Batch, decimal_cells
 from pssp.formats.document import Document
 from pssp.records import Chain, Prediction
+from pssp.tracks import LETTERS, NUMBERS, TrackValue
+from pssp.views import one_line
 
-GFF3_HEADER = b"##gff-version 3\n"
 JALVIEW_HEADER = b"JALVIEW_ANNOTATION\n"
 
-_SEGMENT = re.compile("H+|E+")
-_TERMS = {"H": "peptide_helix", "E": "beta_strand"}
-_GFF3_PLAIN = ".:^*$@!+_?-|"
-_JALVIEW_ROW = "NO_GRAPH\tpssp\t"
+_STATE_CELLS = {"H": "H|", "E": "E|", "C": "|"}
+_GRAPHS = {f"pssp {name}": track for name, track in NUMBERS.items() if not track.shape}
+_LETTERS_BY_SOURCE = {track.source: name for name, track in LETTERS.items()}
+_NAME_AND_RANGE = re.compile(r"(.+)/([0-9]+)-[0-9]+")
+_WHOLE_ID = "# id\t"
 
 
-def write_gff3(prediction: Prediction) -> bytes:
-    id = quote(prediction.id, _GFF3_PLAIN).replace("~", "%7E")
-    rows = [
-        f"{id}\tpssp\t{_TERMS[run[0][0]]}\t{run.start() + 1}\t{run.end()}\t.\t.\t.\t.\n"
-        for run in _SEGMENT.finditer(prediction.ss3)
-    ]
-    return f"##sequence-region {id} 1 {len(prediction)}\n{''.join(rows)}".encode()
+def write_jalview(predictions: Sequence[Prediction]) -> bytes:
+    batch = Batch(predictions)
+    lines = [list(map(_reference_and_states, predictions))]
+    for label, track in _GRAPHS.items():
+        if batch.has(track.name):
+            values = decimal_cells(batch.values(track.name), track)
+            letters = _LETTERS_BY_SOURCE.get(track.name, "")
+            under_value = [b",", batch.letters(letters)] if batch.has(letters) else []
+            start = f"LINE_GRAPH\t{label}\t".encode()
+            lines.append(
+                [start + cells + b"\n" for cells in batch.rows(values, *under_value, b"|")]
+            )
+    return b"".join(map(b"".join, zip(*lines, strict=True)))
 
 
-def write_jalview(prediction: Prediction) -> bytes:
-    cells = prediction.ss3.replace("C", "|").replace("H", "H|").replace("E", "E|")
-    return f"SEQUENCE_REF\t{prediction.id}\n{_JALVIEW_ROW}{cells}\n".encode()
+def _reference_and_states(prediction: Prediction) -> bytes:
+    """Jalview reads `P53/77-152` as the name `P53` and a first residue, and so must be told."""
+    id = one_line(prediction.id)
+    reference = f"SEQUENCE_REF\t{id}"
+    if ranged := _NAME_AND_RANGE.fullmatch(id):
+        name, first = ranged.groups()
+        reference = f"{_WHOLE_ID}{id}\nSEQUENCE_REF\t{name}\t{first}"
+    cells = prediction.ss3
+    for state, cell in _STATE_CELLS.items():
+        cells = cells.replace(state, cell)
+    return f"{reference}\nNO_GRAPH\tpssp\t{cells}\n".encode()
 
 
 def recognise_jalview(document: Document) -> bool:
-    return document.head.startswith("JALVIEW_ANNOTATION")
+    return document.head.lstrip().startswith("JALVIEW_ANNOTATION")
+
+
+@dataclass(slots=True)
+class _Record:
+    line: int
+    id: str
+    tracks: dict[str, TrackValue] = field(default_factory=dict)
 
 
 def read_jalview(document: Document) -> Iterator[Chain]:
-    id = document.stem
+    """Each `NO_GRAPH` row is a chain, and our graphs under it are its tracks."""
+    records: list[_Record] = []
+    id, whole_id = document.stem, ""
     for number, line in enumerate(document.lines(), 1):
-        if line.startswith("SEQUENCE_REF\t"):
-            id = line.split("\t")[1].strip()
-        elif line.startswith("NO_GRAPH\t"):
-            cells = line.rpartition("\t")[2].strip().removesuffix("|").split("|")
-            yield document.chain(number, id=id, ss3="".join(cell or "C" for cell in cells))
+        kind, *fields = line.strip().split("\t")
+        if not fields:
+            continue
+        if line.startswith(_WHOLE_ID):
+            whole_id = fields[0]
+        elif kind == "SEQUENCE_REF":
+            id, whole_id = whole_id or fields[0].strip(), ""
+        elif kind == "NO_GRAPH":
+            states = "".join(cell or "C" for cell in _cells(fields))
+            records.append(_Record(number, id, {"ss3": states}))
+        elif records and fields[0] in _GRAPHS:
+            try:
+                records[-1].tracks |= _graph_tracks(_GRAPHS[fields[0]].name, _cells(fields))
+            except ValueError as error:
+                raise document.error(f"a value is damaged ({error})", number, id) from None
+    for record in records:
+        yield document.chain(record.line, id=record.id, tracks=record.tracks)
+
+
+def _cells(fields: Sequence[str]) -> list[str]:
+    return fields[-1].removesuffix("|").split("|")
+
+
+def _graph_tracks(name: str, cells: Sequence[str]) -> dict[str, TrackValue]:
+    values, _, letters = zip(*(cell.partition(",") for cell in cells), strict=True)
+    tracks: dict[str, TrackValue] = {name: np.array([value or "nan" for value in values], "f4")}
+    if name in _LETTERS_BY_SOURCE and any(letters):
+        tracks[_LETTERS_BY_SOURCE[name]] = "".join(letter or UNLABELLED for letter in letters)
+    return tracks

@@ -8,14 +8,15 @@ from pssp.tracks import NUMBERS, TRACKS
 
 
 def _probability_names(states: str, state: str) -> list[str]:
-    """As SPOT-1D, SPIDER3 and NetSurfP write them."""
+    """As SPOT-1D, SPIDER3, NetSurfP and people write them."""
     count, state = len(states), state.lower()
     return [
         f"p{count}{state}",
         f"p({count}{state})",
+        f"p({count}_{state})",
         f"p[q{count}_{state}]",
         f"q{count}({state})",
-        f"p({state})" if states == STATES3 else state,
+        *([f"p({state})"] if states == STATES3 else [state, f"p_{state}", f"prob_{state}"]),
     ]
 
 
@@ -36,12 +37,14 @@ _OTHER_NAMES: dict[str, list[str]] = {
     "ss8": ["sst8", "dssp8", "q8", "ss_8", "8_state"],
     # Three states or eight: only the letters tell.
     "states": ["ss", "sst", "dssp", "secstr", "secondary_structure"],
+    "p_disorder": ["disorder(p_t)"],
+    "asa": ["sasa"],
     "mask": ["valid_mask", "cb513_mask"],
     **{f"p3_{state}": _probability_names(STATES3, state) for state in STATES3},
     **{f"p8_{state}": _probability_names(STATES8, state) for state in STATES8},
 }
-for _state, _name in zip(STATES3, ("helix", "sheet", "coil"), strict=True):  # Porter's
-    _OTHER_NAMES[f"p3_{_state}"].append(_name)
+for _state, _name in zip("HEECC", ("helix", "sheet", "strand", "coil", "loop"), strict=True):
+    _OTHER_NAMES[f"p3_{_state}"] += [_name, f"p_{_name}", f"prob_{_name}"]
 
 _OUR_NAMES = [
     *_OTHER_NAMES,

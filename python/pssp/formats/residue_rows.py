@@ -1,97 +1,185 @@
 """Turns a row for each residue into chains: the part that all such formats share."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from pssp.alphabets import STATES3, STATES8, standard_states
+from pssp.alphabets import UNLABELLED, standard_states, states_track
+from pssp.errors import InputError
 from pssp.formats.document import Document
-from pssp.records import PROBABILITY_COLUMNS, Chain, Probabilities
+from pssp.formats.units import in_our_units, rsa_from_areas
+from pssp.records import Chain
+from pssp.tracks import LETTERS, NUMBERS, Floats, TrackValue
 
-_LARGEST_PROBABILITY = 1.5  # PSIPRED's come from separate outputs, and can pass 1
-
-
-@dataclass(slots=True)
-class Block:
-    """A protein's rows. `columns` are named as in our own CSV; other names are passed over."""
-
-    id: str
-    columns: Sequence[str]
-    lines: list[int] = field(default_factory=list)
-    rows: list[Sequence[str]] = field(default_factory=list)
+MISSING = frozenset(["", "NA", "nan", "NaN", "None"])
 
 
-class Blocks:
-    """Collects rows; a protein ends where the id changes or the positions start again."""
+@dataclass(frozen=True, slots=True)
+class Section:
+    """The rows under one header, of one protein or of several.
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._blocks: list[Block] = []
+    Attributes:
+        cells: Each column, under its name from `residue_columns.column_names`.
+        lines: The line number of each row.
+        id: From a title above the header, if there is one.
+    """
 
-    def start(self, id: str, columns: Sequence[str]) -> None:
-        self._blocks.append(Block(id, columns))
+    cells: Mapping[str, Sequence[str]]
+    lines: Sequence[int]
+    id: str = ""
 
-    def add(self, line: int, cells: Sequence[str], id: str | None = None) -> None:
-        block = self._blocks[-1]
-        if len(cells) != len(block.columns):
-            problem = (
-                f"{len(cells)} fields, not {len(block.columns)}: the row is cut off or damaged"
-            )
-            raise self._document.error(problem, line)
-        at = block.columns.index("position") if "position" in block.columns else None
-        again = at is not None and bool(block.rows) and cells[at] == block.rows[0][at]
-        if again or (id is not None and id != block.id):
-            self.start(block.id if id is None else id, block.columns)
-            block = self._blocks[-1]
-        block.lines.append(line)
-        block.rows.append(cells)
 
-    def chains(self) -> Iterator[Chain]:
-        blocks = [block for block in self._blocks if block.rows]
-        for number, block in enumerate(blocks, 1):
-            yield self._chain(block, block.id or self._document.nth_id(number, len(blocks)))
+def section_of(
+    document: Document,
+    names: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    lines: Sequence[int],
+    id: str = "",
+) -> Section:
+    """From rows that must each have a cell for every name."""
+    for line, row in zip(lines, rows, strict=True):
+        if len(row) != len(names):
+            problem = f"{len(row)} fields, not {len(names)}: the row is cut off or damaged"
+            raise document.error(problem, line)
+    columns = zip(names, zip(*rows, strict=True), strict=True)
+    return Section({name: column for name, column in columns if name}, lines, id)
 
-    def _chain(self, block: Block, id: str) -> Chain:
-        document = self._document
-        columns = dict(zip(block.columns, zip(*block.rows, strict=True), strict=True))
-        if positions := columns.get("position"):
-            first = 0 if positions[0] == "0" else 1
-            for expected, (line, position) in enumerate(
-                zip(block.lines, positions, strict=True), first
-            ):
-                if position != str(expected):
-                    raise document.error(
-                        f"position {position!r} where {expected} should be", line, id
-                    )
-        text = {name: "".join(columns.get(name, ())) for name in ("residue", "ss3", "ss8")}
-        for name, letters in text.items():
-            if letters and (odd := [len(cell) != 1 for cell in columns[name]]).count(True):
-                raise document.error(f"{name} must be one letter", block.lines[odd.index(True)], id)
+
+def chains_of(document: Document, sections: Iterable[Section]) -> Iterator[Chain]:
+    proteins = [protein for section in sections for protein in _split_proteins(section)]
+    states = (_letters(protein.cells.get("states", ())) for protein in proteins)
+    unnamed_track = states_track(map(standard_states, states))
+    for number, protein in enumerate(proteins, 1):
+        id = protein.id or document.nth_id(number, len(proteins))
         try:
-            p3, p8 = (
-                _probabilities([columns.get(name, ("",)) for name in names])
-                for names in (
-                    PROBABILITY_COLUMNS[: len(STATES3)],
-                    PROBABILITY_COLUMNS[-len(STATES8) :],
-                )
-            )
-        except ValueError as error:
-            raise document.error(
-                f"a probability is damaged ({error})", block.lines[0], id
-            ) from None
-        ss3, ss8 = (standard_states(text[name]) or None for name in ("ss3", "ss8"))
-        sequence = text["residue"].upper()
-        return document.chain(
-            block.lines[0], id=id, sequence=sequence, ss3=ss3, ss8=ss8, p3=p3, p8=p8
-        )
+            chain = _chain(protein, id, unnamed_track)
+        except _RowError as error:
+            raise document.error(error.problem, protein.lines[error.row], id) from None
+        except InputError as error:
+            raise document.error(str(error), protein.lines[0], id) from None
+        yield document.chain(protein.lines[0], **chain)
 
 
-def _probabilities(columns: list[tuple[str, ...]]) -> Probabilities | None:
-    if not all(column[0] for column in columns):
+@dataclass
+class _RowError(Exception):
+    problem: str
+    row: int
+
+
+def _split_proteins(section: Section) -> Iterator[Section]:
+    """A protein ends where the id changes or the positions start again."""
+    count, ids = len(section.lines), section.cells.get("id")
+    edges = {0, count}
+    if ids:
+        edges.update(row for row in range(1, count) if ids[row] != ids[row - 1])
+    if positions := section.cells.get("position"):
+        edges.update(row for row, position in enumerate(positions) if position == positions[0])
+    for start, end in pairwise(sorted(edges)):
+        cells = {name: column[start:end] for name, column in section.cells.items()}
+        yield Section(cells, section.lines[start:end], ids[start] if ids else section.id)
+
+
+def _chain(protein: Section, id: str, unnamed_track: str) -> dict[str, object]:
+    """The fields of one protein's chain."""
+    cells = dict(protein.cells)
+    positions = list(map(str.strip, cells.get("position", ())))
+    _check_positions(positions)
+    if "states" in cells:
+        cells.setdefault(_track_of_states(cells, unnamed_track), cells["states"])
+    if _are_numbers(cells.get("disorder", ())):  # NetSurfP's column holds the probability
+        cells.setdefault("p_disorder", cells.pop("disorder"))
+    sequence = _letter_track(cells, "residue", unknown="X")
+    numbers = list(map(str.strip, cells.get("number", ())))
+    return {
+        "id": id,
+        "sequence": sequence,
+        "tracks": _tracks(cells, sequence),
+        "numbers": tuple(numbers) if any(numbers) and numbers != positions else None,
+    }
+
+
+def _check_positions(positions: list[str]) -> None:
+    first = 0 if positions[:1] == ["0"] else 1
+    expected = list(map(str, range(first, first + len(positions))))
+    if positions != expected:
+        row = next(row for row, position in enumerate(positions) if position != expected[row])
+        raise _RowError(f"position {positions[row]!r} where {expected[row]} should be", row)
+
+
+def _track_of_states(cells: Mapping[str, Sequence[str]], by_letters: str) -> str:
+    """Whether a column such as `SS` holds three states or eight. The other columns tell best."""
+    if "ss8" in cells:
+        return "ss3"
+    if "ss3" in cells:
+        return by_letters
+    return "ss8" if "p8_T" in cells and "p3_H" not in cells else by_letters
+
+
+def _are_numbers(column: Sequence[str]) -> bool:
+    return any(character.isdigit() for cell in column for character in cell)
+
+
+def _tracks(cells: Mapping[str, Sequence[str]], sequence: str) -> dict[str, TrackValue]:
+    """Letters that are given stand, even where another is more probable; the rest are decoded."""
+    numbers = {}
+    for name, track in NUMBERS.items():
+        if (values := _values(cells, track.columns)) is not None:
+            numbers[name] = in_our_units(values.reshape(-1, *track.shape), track)
+    # Tools divide by different maxima, so the area itself is the better source.
+    if sequence and (areas := _values(cells, ["asa"])) is not None:
+        numbers["rsa"] = rsa_from_areas(sequence, areas[:, 0])
+    tracks: dict[str, TrackValue] = dict(numbers)
+    for name, letter_track in LETTERS.items():
+        if letters := _letter_track(cells, name):
+            tracks[name] = standard_states(letters) if letter_track.threshold is None else letters
+        elif letter_track.source in numbers:
+            tracks[name] = letter_track.decode(numbers[letter_track.source])
+    digits = _letters(cells.get("confidence", ()))
+    if digits.isdecimal() and len(digits) == len(cells["confidence"]):
+        tracks["confidence"] = digits
+    return tracks
+
+
+def _letters(column: Sequence[str]) -> str:
+    return "".join("".join(column).split()).upper()
+
+
+def _letter_track(cells: Mapping[str, Sequence[str]], name: str, unknown: str = UNLABELLED) -> str:
+    """A letter a row, or nothing if the column is absent or empty."""
+    column = cells.get(name, ())
+    if set(map(len, column)) == {1} and len(letters := _letters(column)) == len(column):
+        return letters
+    column = list(map(str.strip, column))
+    if MISSING.issuperset(column):
+        return ""
+    for row, cell in enumerate(column):
+        if len(cell) != 1 and cell not in MISSING:
+            raise _RowError(f"{name} must be one letter, not {cell[:20]!r}", row)
+    return _letters([unknown if cell in MISSING else cell for cell in column])
+
+
+def _values(cells: Mapping[str, Sequence[str]], names: Sequence[str]) -> Floats | None:
+    """Shape (rows, names), or `None` if a column is absent or all are empty."""
+    if not all(name in cells for name in names):
         return None
-    values = np.array(columns, np.float32).T
-    if values.min() < 0 or values.max() > _LARGEST_PROBABILITY:  # SPOT-1D-LM once wrote logits
-        values = np.exp(values - values.max(1, keepdims=True))
-        values /= values.sum(1, keepdims=True)
+    columns = [cells[name] for name in names]
+    if all(map(MISSING.issuperset, columns)):
+        return None
+    try:
+        values = np.array(columns, np.float32)
+    except ValueError:
+        values = np.array([_with_gaps(cells[name], name) for name in names], np.float32)
+    return None if np.isnan(values).all() else values.T
+
+
+def _with_gaps(column: Sequence[str], name: str) -> list[float]:
+    values = []
+    for row, cell in enumerate(column):
+        try:
+            # Spreadsheets in many languages write decimal commas.
+            values.append(np.nan if cell.strip() in MISSING else float(cell.replace(",", ".")))
+        except ValueError:
+            raise _RowError(f"{name} must be a number, not {cell[:20]!r}", row) from None
     return values

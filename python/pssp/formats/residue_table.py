@@ -1,151 +1,190 @@
-"""A row a residue, under a header: our CSV, SPOT-1D, SPIDER3, NetSurfP and Porter.
+"""Reads a row a residue, under a header: our CSV, SPOT-1D, SPIDER3, NetSurfP, Porter and the like.
 
-Each tool orders its probabilities differently, so columns are found by name.
+A file is cut at its headers into tables, each table into cells, and `residue_rows` makes chains of
+those. What is peculiar to one tool has a function of its own here.
 """
 
 import csv
 import logging
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-from pssp.alphabets import STATES3, STATES8, spell
-from pssp.formats import numbers
+import numpy as np
+
+from pssp.formats.columns import plain_name
 from pssp.formats.document import Document, first_word
-from pssp.formats.residue_rows import Blocks
-from pssp.formats.table import csv_text, from_csv_text
-from pssp.records import PROBABILITY_COLUMNS, Chain, Prediction
+from pssp.formats.residue_columns import column_names, is_residue_header
+from pssp.formats.residue_rows import MISSING, Section, chains_of, section_of
+from pssp.formats.table import from_csv_text
+from pssp.formats.units import rsa_from_netsurfp
+from pssp.records import Chain
+from pssp.tracks import LETTERS
 
 log = logging.getLogger(__name__)
 
-CSV_HEADER = (
-    ",".join(["id,position,residue,ss3,ss8,confidence", *PROBABILITY_COLUMNS]).encode() + b"\n"
-)
-
-_PROBABILITY_NAMES = [
-    "p{states}{state}",
-    "p{states}_{state}",
-    "p({states}{state})",
-    "p[q{states}_{state}]",
-    "q{states}({state})",
-]
-_NAMES = {
-    **dict.fromkeys(["#", "n", "position"], "position"),
-    **dict.fromkeys(["aa", "seq", "residue"], "residue"),
-    **dict.fromkeys(["ss", "ss3", "q3"], "ss3"),
-    **dict.fromkeys(["ss8", "q8"], "ss8"),
-    "id": "id",
-    "confidence": "confidence",
-    "helix": "p3_H",
-    "sheet": "p3_E",
-    "coil": "p3_C",
-    **{
-        form.format(states=states, state=state.lower()): f"p{states}_{state}"
-        for form in _PROBABILITY_NAMES
-        for states, letters in ((3, "HEC"), (8, "HGIEBTSC"))
-        for state in letters
-    },
-    **{f"p({state.lower()})": f"p3_{state}" for state in "HEC"},
-    **{state.lower(): f"p8_{state}" for state in "HGIEBTSC"},
-}
-_HEADER_LINES = 20
+_TITLE_LINES = 20
+_ROWS_TO_JUDGE_BY = 20
+_DELIMITERS = "\t,;"
+_EMPTY_ROW = " \t\n,;\ufeff"
+# What most rows have and no header has, to spare them the search for column names.
+_NUMBER_CELL = re.compile(r"(?:^|[\s,;])-?[0-9]+(?:[.,][0-9]+)?[\s,;]")
+_ONE_LETTER_COLUMNS = "ss3", "ss8", "states", "residue"
 _BIOLIB_COLUMN = "q8(g)"
-_DELIMITER = re.compile(r"[,;]")
 
 
-def _split(line: str, delimiter: str | None) -> list[str]:
-    if delimiter is None:
-        return line.split()
-    cells = next(csv.reader([line], delimiter=delimiter)) if '"' in line else line.split(delimiter)
-    return [cell.strip() for cell in cells]
+@dataclass(frozen=True, slots=True)
+class _Header:
+    """`delimiter` is `None` where blanks part the cells. `names` are ours for the columns."""
+
+    delimiter: str | None
+    names: list[str]
+    is_netsurfp: bool
 
 
-def _header(line: str) -> tuple[str | None, list[str]] | None:
-    """The delimiter and our names for the columns, if this is a header row."""
-    found = _DELIMITER.search(line)
-    delimiter = found[0] if found else None
-    names = [name.lower() for name in _split(line, delimiter)]
-    columns = [_NAMES.get(name, "") for name in names]
-    if names[:1] == [""] and "position" not in columns:
-        columns[0] = "position"
-    if "ss" in names and "t" in names:  # Porter's 8-state file
-        columns[names.index("ss")] = "ss8"
-    if "sequence" in names or not {"ss3", "ss8"} & set(columns):
-        return None
-    return (delimiter, columns) if {"position", "residue"} & set(columns) else None
+@dataclass(slots=True)
+class _Table:
+    header: _Header
+    header_line: int
+    title: str
+    lines: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
 
 
 def recognise(document: Document) -> bool:
-    return any(map(_header, document.head.splitlines()[:_HEADER_LINES]))
+    """A table with a row a protein may have the same header, but not one letter in a cell."""
+    lines = [line for line in document.head.split("\n") if line.strip(_EMPTY_ROW)]
+    for index, line in enumerate(lines[:_TITLE_LINES]):
+        if header := _as_header(line):
+            return _has_one_letter_cells(header, lines[index + 1 :][:_ROWS_TO_JUDGE_BY])
+    return False
+
+
+def _has_one_letter_cells(header: _Header, texts: list[str]) -> bool:
+    texts = [text for text in texts if not _as_header(text)]
+    if not texts:
+        return "position" in header.names
+    names, rows = _names_and_rows(header, texts)
+    columns = [names.index(name) for name in _ONE_LETTER_COLUMNS if name in names]
+    cells = [row[column].strip() for row in rows if len(row) == len(names) for column in columns]
+    longer = [cell for cell in cells if len(cell) > 1 and cell not in MISSING]
+    return 2 * len(longer) < len(cells) or not cells
 
 
 def read(document: Document) -> Iterator[Chain]:
-    blocks, id, columns, delimiter, fresh = Blocks(document), "", list[str](), None, False
+    chains = chains_of(document, [_section(document, table) for table in _tables(document)])
+    return map(_from_biolib, chains) if _BIOLIB_COLUMN in document.head else chains
+
+
+def _as_header(line: str) -> _Header | None:
+    return None if _NUMBER_CELL.search(line) else _parse_header(line)
+
+
+@lru_cache(maxsize=64)  # the files of a folder have the same header
+def _parse_header(line: str) -> _Header | None:
+    line = line.removeprefix("\ufeff").removesuffix("\n")
+    delimiter = max(_DELIMITERS, key=line.count) if set(line) & set(_DELIMITERS) else None
+    [cells] = _split([line], delimiter)
+    while cells and not cells[-1].strip():
+        cells.pop()
+    names, theirs = column_names(cells), set(map(plain_name, cells))
+    if "sequence" in theirs or not is_residue_header(names):
+        return None
+    return _Header(delimiter, names, is_netsurfp="p[q3_h]" in theirs)
+
+
+def _tables(document: Document) -> list[_Table]:
+    """Cut the file at each header, and at each title such as `>id`."""
+    tables: list[_Table] = []
+    title, has_ids = "", False
     for number, line in enumerate(document.lines(), 1):
-        if not line.strip(" \t\n,;"):
+        if not line.strip(_EMPTY_ROW):
             continue
-        if line.startswith(">") and "id" not in columns:
-            id = first_word(line)
-        elif (not columns or "." not in line) and (header := _header(line)):
-            (delimiter, columns), fresh = header, True
-        elif columns:
-            cells = _split(line, delimiter)
-            if fresh:  # one SPIDER3 release has nothing under its "#"
-                columns = (
-                    columns[1:]
-                    if len(cells) == len(columns) - 1 and cells[0].isalpha()
-                    else columns
-                )
-                blocks.start(id, columns)
-                fresh = False
-            if "id" not in columns:
-                blocks.add(number, _with_points(cells, delimiter))
-                continue
-            at, extra = columns.index("id"), max(len(cells) - len(columns), 0)
-            name = ",".join(cells[at : at + extra + 1])  # NetSurfP quotes nothing
-            cells[at : at + extra + 1] = [""]
-            name = from_csv_text(name) if "confidence" in columns else first_word(name)
-            blocks.add(number, _with_points(cells, delimiter), name)
-    chains = blocks.chains()
-    return map(_from_probabilities, chains) if _BIOLIB_COLUMN in document.head else chains
+        if line.startswith(">") and not has_ids:
+            title = first_word(line)
+        elif header := _as_header(line):
+            tables.append(_Table(header, number, title))
+            title, has_ids = "", "id" in header.names
+        elif tables:
+            if title:  # with no header of its own
+                tables.append(_Table(tables[-1].header, number, title))
+                title = ""
+            tables[-1].lines.append(number)
+            tables[-1].texts.append(line)
+    if title:
+        raise document.error("the file ends before this protein's rows", id=title)
+    return tables
 
 
-def _from_probabilities(chain: Chain) -> Chain:
-    """NetSurfP's early BioLib layout chose its letters by comparing numbers as text, so that
-    `8.3e-05` beat `0.99`. Its probabilities are what it predicted.
+def _section(document: Document, table: _Table) -> Section:
+    if not table.texts:
+        raise document.error("no rows follow this header", table.header_line, table.title)
+    names, rows = _names_and_rows(table.header, table.texts)
+    section = section_of(document, names, rows, table.lines, table.title)
+    if cells := section.cells.get("id"):
+        # NetSurfP writes the whole FASTA header.
+        ids = {
+            cell: first_word(cell) if table.header.is_netsurfp else from_csv_text(cell.strip())
+            for cell in set(cells)
+        }
+        return replace(section, cells={**section.cells, "id": [ids[cell] for cell in cells]})
+    return section
+
+
+def _names_and_rows(header: _Header, texts: Sequence[str]) -> tuple[list[str], list[list[str]]]:
+    names, delimiter = header.names, header.delimiter
+    if delimiter == "\t" and delimiter not in texts[0]:  # tabs in the header alone
+        delimiter = None
+    rows = _split(texts, delimiter)
+    first_row = _without_empty_tail(rows[0], len(names))
+    if len(first_row) == len(names) - 1 and first_row[0].isalpha() and names[0] == "position":
+        names = names[1:]  # one release of SPIDER3 has nothing under its "#"
+    elif len(first_row) == len(names) + 1 and first_row[0].isdecimal() and not header.is_netsurfp:
+        names = ["", *names]  # R writes no header above its row names
+    if any(len(row) > len(names) for row in rows):
+        rows = [_without_empty_tail(row, len(names)) for row in rows]
+        if header.is_netsurfp and names[0] == "id":
+            rows = [_with_whole_id(row, len(names)) for row in rows]
+    return names, rows
+
+
+def _split(texts: Iterable[str], delimiter: str | None) -> list[list[str]]:
+    """Each line by itself, so that a stray quote cannot swallow the rows after it."""
+    if delimiter is None:
+        return [text.replace('"', "").split() for text in texts]
+    return [
+        next(csv.reader([text.rstrip("\n")], delimiter=delimiter, skipinitialspace=True))
+        if '"' in text
+        else text.rstrip("\n").split(delimiter)
+        for text in texts
+    ]
+
+
+def _without_empty_tail(row: list[str], width: int) -> list[str]:
+    return row if "".join(row[width:]).strip() else row[:width]
+
+
+def _with_whole_id(row: list[str], width: int) -> list[str]:
+    """NetSurfP quotes nothing, so each comma in its first column makes a further cell."""
+    id_cells = max(len(row) - width, 0) + 1
+    return [",".join(row[:id_cells]), *row[id_cells:]]
+
+
+def _from_biolib(chain: Chain) -> Chain:
+    """NetSurfP's early BioLib layout has no areas, and chose its letters by comparing numbers as
+    text, so that `8.3e-05` beat `0.99`. Its probabilities are what it predicted.
     """
-    if chain.p3 is None or chain.p8 is None:
-        return chain
-    ss3, ss8 = spell(chain.p3.argmax(1), STATES3), spell(chain.p8.argmax(1), STATES8)
-    if (ss3, ss8) != (chain.ss3, chain.ss8):
+    tracks = dict(chain.tracks)
+    if chain.sequence and chain.rsa is not None:
+        tracks["rsa"] = rsa_from_netsurfp(chain.sequence, chain.rsa)
+    for name, track in LETTERS.items():
+        if track.source in tracks:
+            tracks[name] = track.decode(np.asarray(tracks[track.source]))
+    if any(tracks.get(name) != chain.tracks.get(name) for name in ("ss3", "ss8")):
         log.warning(
             "%s: the q3 and q8 letters contradict the probabilities beside them, a fault of this "
             "NetSurfP layout; using the most probable states",
             chain.id,
         )
-    return replace(chain, ss3=ss3, ss8=ss8)
-
-
-def _with_points(cells: list[str], delimiter: str | None) -> list[str]:
-    """Spreadsheets that separate with semicolons write decimal commas."""
-    return [cell.replace(",", ".") for cell in cells] if delimiter == ";" else cells
-
-
-def write_csv(prediction: Prediction) -> bytes:
-    p8, length = prediction.p8, len(prediction)
-    return numbers.join_rows(
-        length,
-        csv_text(prediction.id).encode() + b",",
-        numbers.positions(length),
-        b",",
-        numbers.letters(prediction.sequence),
-        b",",
-        numbers.letters(prediction.ss3),
-        b",",
-        numbers.letters(prediction.ss8) if prediction.ss8 else b"",
-        b",",
-        numbers.letters(prediction.confidence),
-        numbers.probabilities(prediction.p3, ","),
-        b"," * 8 if p8 is None else numbers.probabilities(p8, ","),
-        b"\n",
-    )
+    return replace(chain, tracks=tracks)

@@ -15,7 +15,7 @@ from pssp.alphabets import (
     stray_letter,
 )
 from pssp.formats.document import Document, first_word, records
-from pssp.formats.psipred import PSIPRED_ORDER, margin_digits
+from pssp.formats.psipred import PSIPRED_ORDER, confidence_digits
 from pssp.records import Chain, Prediction
 
 _STATE_LETTERS = STATES8 + UNLABELLED + "".join(STATE_SYNONYMS)
@@ -96,6 +96,6 @@ def read_hhsuite(document: Document) -> Iterator[Chain]:
 def write_hhsuite(prediction: Prediction) -> bytes:
     return (
         f">ss_pred pssp predicted secondary structure\n{prediction.ss3}\n"
-        f">ss_conf pssp confidence values\n{margin_digits(prediction.p3)}\n"
+        f">ss_conf pssp confidence values\n{confidence_digits([prediction])}\n"
         f">{prediction.id}\n{prediction.sequence}\n"
     ).encode()

@@ -1,18 +1,35 @@
 """The aligned view for reading on a terminal."""
 
 import re
+from collections.abc import Sequence
 
 from pssp.records import Prediction
+from pssp.views import BREAK_MARK, Paint, aligned_lines, legend_lines, one_line
 
-_COLOURS = ((re.compile("[HGI]+"), 31), (re.compile("[EB]+"), 34))
+_RED, _GREEN, _YELLOW, _BLUE = 31, 32, 33, 34
+_STATE_COLOURS = [(re.compile("[HGI]+"), _RED), (re.compile("[EB]+"), _BLUE)]
+_COLOURS = {
+    "ss3": _STATE_COLOURS,
+    "ss8": _STATE_COLOURS,
+    "disorder": [(re.compile("D+"), _YELLOW)],
+    "burial": [(re.compile("B+"), _GREEN)],
+}
 
 
-def write(prediction: Prediction, *, colour: bool = False) -> bytes:
-    lines = [f"{prediction.id}  ({len(prediction):,} residues)"]
-    for position, rows in prediction.blocks():
-        for name, row in rows.items():
-            for pattern, code in _COLOURS if colour and name.startswith("ss") else ():
-                row = pattern.sub(f"\x1b[{code}m\\g<0>\x1b[0m", row)
-            lines.append(f"{position if name == 'sequence' else name:>10}  {row}")
-        lines.append("")
+def paint_ansi(name: str, letters: str) -> str:
+    for run, code in _COLOURS.get(name, ()):
+        letters = run.sub(f"\x1b[{code}m\\g<0>\x1b[0m", letters)
+    return letters
+
+
+def legend(paint: Paint | None = None) -> bytes:
+    return "\n".join([*legend_lines(paint=paint), "", ""]).encode()
+
+
+def write(predictions: Sequence[Prediction], paint: Paint | None = None) -> bytes:
+    lines = []
+    for prediction in predictions:
+        breaks = f"; {BREAK_MARK} marks a gap in the backbone" if prediction.breaks else ""
+        lines.append(f"{one_line(prediction.id)}  ({len(prediction):,} residues{breaks})")
+        lines.extend(aligned_lines(prediction, paint))
     return "\n".join([*lines, ""]).encode()

@@ -13,6 +13,7 @@ mod parallel;
 mod python;
 pub mod segments;
 pub mod sov;
+pub mod surface;
 
 /// A code for every byte.
 pub type Codes = [u8; 256];

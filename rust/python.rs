@@ -146,8 +146,22 @@ fn parse_dssp<'py>(
     }
 }
 
+#[pyfunction]
+fn open_points<'py>(
+    py: Python<'py>,
+    spheres: PyReadonlyArray2<'_, f32>,
+    directions: PyReadonlyArray2<'_, f32>,
+) -> PyResult<Bound<'py, numpy::PyArray1<u32>>> {
+    let (spheres, _) = spheres.as_slice()?.as_chunks();
+    let (directions, _) = directions.as_slice()?.as_chunks();
+    let counts = py.detach(|| crate::surface::open_points(spheres, directions));
+    Ok(counts.into_pyarray(py))
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{best_segments, confusion, dice_distances, fastmap, overlap, pad, parse_dssp};
+    use super::{
+        best_segments, confusion, dice_distances, fastmap, open_points, overlap, pad, parse_dssp,
+    };
 }

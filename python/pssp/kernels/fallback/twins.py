@@ -7,12 +7,14 @@ from pssp.kernels.fallback.fastmap import fastmap
 from pssp.kernels.fallback.padding import pad
 from pssp.kernels.fallback.segments import best_segments
 from pssp.kernels.fallback.sov import overlap
+from pssp.kernels.fallback.surface import open_points
 
 __all__ = [
     "best_segments",
     "confusion",
     "dice_distances",
     "fastmap",
+    "open_points",
     "overlap",
     "pad",
     "parse_dssp",

@@ -1,158 +1,243 @@
-"""PDB and mmCIF files: the states that mkdssp wrote into them, or those of their coordinates."""
+"""PDB and mmCIF files: as labels, from their coordinates or mkdssp's annotation, and as proteins."""
 
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from itertools import accumulate, pairwise
 
 import numpy as np
 
-from pssp.alphabets import reduce_states, standard_states
-from pssp.errors import needs_extra
+from pssp.errors import list_some
+from pssp.formats.accessibility import relative_accessibility
+from pssp.formats.coordinates import annotation, deposited, mmcif, pdb
+from pssp.formats.coordinates.chains import Polymer, find_polymers
+from pssp.formats.coordinates.geometry import Geometry
+from pssp.formats.coordinates.residue_names import CAPS, amino_acid_letter
+from pssp.formats.coordinates.structure import Residue, Structure
 from pssp.formats.document import Document
-from pssp.records import Chain
-
-if TYPE_CHECKING:
-    import gemmi
+from pssp.formats.entries import chain_id, entry_ids
+from pssp.records import Chain, Protein
+from pssp.tracks import Floats, TrackValue
 
 log = logging.getLogger(__name__)
 
-_BACKBONE = ("N", "CA", "C", "O")
-_LONGEST_PEPTIDE_BOND = 2.5  # ångströms, as in DSSP
-_MMCIF = re.compile(r"(\s*#.*\n)*\s*data_")
+_MMCIF = re.compile(r"(?:\s*#.*\n)*+\s*data_\S*\s*+(?:#.*\s*+)*+(?:_|loop_)")
 _PDB = re.compile(
-    r"^(HEADER    |ATOM  [ \d]{5}|HETATM[ \d]{5}|CRYST1 |REMARK [ \d]{3} )", re.MULTILINE
+    r"^(HEADER    |ATOM  [ \d]{5} |HETATM[ \d]{5} |ATOM +\d+ +\w+ .* -?\d+\.\d|CRYST1 |REMARK [ \d]{3} )",
+    re.MULTILINE,
 )
-_RANGE_STATES = {"HELX_RH_AL_P": "H", "HELX_RH_3T_P": "G", "HELX_RH_PI_P": "I", "STRN": "E"}
-_SUMMARY = "_dssp_struct_summary."
 
 
 @dataclass(frozen=True, slots=True)
-class Residue:
-    chain: str
-    label: tuple[str, int | None]
-    letter: str
-    backbone: list[list[float]]
-    after_gap: bool
+class _Entry:
+    """One structure of a file, with its protein chains."""
+
+    id: str
+    structure: Structure
+    polymers: list[Polymer]
 
 
 def recognise_coordinates(document: Document) -> bool:
-    return bool(_MMCIF.match(document.head) or _PDB.search(document.head))
+    """Whether this is PDB or mmCIF, by its first lines alone."""
+    head = document.head
+    return not head.lstrip().startswith(">") and bool(_MMCIF.match(head) or _PDB.search(head))
 
 
 def recognise_annotated(document: Document) -> bool:
     if not _MMCIF.match(document.head):
         return False
-    if _SUMMARY.encode() in document.data:
-        return True
+    has_summary = annotation.SUMMARY.encode() in document.data
     # Predicted models carry DSSP's ranges too, but users want all eight states of them.
-    if b"_ma_model_list." in document.data or b"DSSP" not in document.data:
+    if not has_summary and (b"_ma_model_list." in document.data or b"DSSP" not in document.data):
         return False
-    return "DSSP" in _block(document).find_values("_struct_conf_type.criteria")
+    if has_summary and b"\ndata_" not in document.data:
+        return True  # one block, which need not be parsed to know
+    blocks = mmcif.read_blocks(document)
+    return all(annotation.has_summary(block) or annotation.has_ranges(block) for block in blocks)
 
 
-def read_annotated(document: Document) -> Iterator[Chain]:
-    import gemmi
-
-    block = _block(document)
-    residues = _residues(document, gemmi.make_structure_from_block(block))
-    summary = block.find(_SUMMARY, ["label_asym_id", "label_seq_id", "secondary_structure"])
-    ranges = ["conf_type_id", "beg_label_asym_id", "beg_label_seq_id", "end_label_seq_id"]
-    if not summary and "DSSP" not in block.find_values("_struct_conf_type.criteria"):
-        raise document.error("mkdssp has not annotated this file; read it as coordinates")
-    try:
-        states = {(row.str(0), int(row[1])): row.str(2) or "C" for row in summary} or {
-            (row.str(1), position): _RANGE_STATES.get(row.str(0), "C")
-            for row in block.find("_struct_conf.", ranges)
-            for position in range(int(row[2]), min(int(row[3]), int(row[2]) + len(residues)) + 1)
-        }
-    except ValueError as error:
-        raise document.error(f"a residue number of the annotation is damaged ({error})") from error
-    if not summary:
-        log.info(
-            "%s: ranges do not tell E from B, so this gives three states; "
-            "the format 'coordinates' gives eight",
-            document.source,
-        )
-    letters = [states.get(each.label, "?" if summary else "C") for each in residues]  # type: ignore[arg-type]
-    return _chains(document, residues, letters, eight=bool(summary))
+def read_coordinates(document: Document) -> list[Chain]:
+    """Chains of the residues that have a whole backbone, with the tracks of their coordinates."""
+    chains: list[Chain] = []
+    for entry in _entries(document, _structures(document)):
+        if backbones := _backbones(document, entry):
+            geometry = Geometry(entry.structure.positions, list(backbones.values()))
+            phi, psi = geometry.angles()
+            tracks: dict[str, TrackValue] = {"ss8": geometry.states(), "phi": phi, "psi": psi}
+            chains += _chains(document, backbones, geometry, tracks, geometry.areas())
+    return _unless_empty(document, chains)
 
 
-def read_coordinates(document: Document) -> Iterator[Chain]:
-    import gemmi
-
-    if _MMCIF.match(document.head):
-        structure = gemmi.make_structure_from_block(_block(document))
-    else:
+def read_annotated(document: Document) -> list[Chain]:
+    """As `read_coordinates`, but with mkdssp's own values wherever the file has them."""
+    blocks = mmcif.read_blocks(document)
+    structures = [mmcif.read_structure(document, block) for block in blocks]
+    chains: list[Chain] = []
+    for block, entry in zip(blocks, _entries(document, structures), strict=True):
+        if not (annotation.has_summary(block) or annotation.has_ranges(block)):
+            raise document.error("mkdssp has not annotated this file; read it as coordinates")
+        if not (backbones := _backbones(document, entry)):
+            continue
+        residues = [residue for chain in backbones.values() for residue in chain]
+        geometry = Geometry(entry.structure.positions, list(backbones.values()))
+        tracks: dict[str, TrackValue] = {}
+        areas = phi = psi = None
         try:
-            structure = gemmi.read_pdb_string("".join(document.lines()))
-        except RuntimeError as error:
-            raise document.error(f"not a valid PDB file ({error})") from error
-    residues = _residues(document, structure)
-    return _chains(document, residues, _assign(residues), eight=True)
+            if annotation.has_summary(block):
+                summary = annotation.Summary(block, residues)
+                tracks["ss8"] = summary.states()
+                areas, phi, psi = map(summary.numbers, ("accessibility", "phi", "psi"))
+            else:
+                tracks["ss3"] = annotation.states_of_ranges(block, residues)
+                log.info(
+                    "%s: ranges do not tell E from B, so this gives three states; "
+                    "the format 'coordinates' gives eight",
+                    document.source,
+                )
+        except ValueError as error:
+            raise document.error(f"a number of the annotation is damaged ({error})") from error
+        tracks["phi"], tracks["psi"] = (
+            geometry.angles() if phi is None or psi is None else (phi, psi)
+        )
+        areas = geometry.areas() if areas is None else areas
+        chains += _chains(document, backbones, geometry, tracks, areas)
+    return _unless_empty(document, chains)
 
 
-def _block(document: Document) -> "gemmi.cif.Block":
-    import gemmi
+def read_structure_proteins(document: Document) -> Iterator[Protein]:
+    """Each protein chain, to be predicted: its deposited sequence, or else its resolved residues.
 
-    try:
-        return gemmi.cif.read_string("".join(document.lines()))[0]
-    except (IndexError, RuntimeError, ValueError) as error:
-        raise document.error(f"not valid mmCIF ({error})") from error
-
-
-def _residues(document: Document, structure: "gemmi.Structure") -> list[Residue]:
-    """The first model's amino acids that have a whole backbone, in their first conformation."""
-    import gemmi
-
-    structure.setup_entities()
-    structure.remove_alternative_conformations()
-    residues: list[Residue] = []
-    for chain in structure[0] if len(structure) else []:
-        carbon = None
-        for residue in chain.get_polymer():
-            atoms: list[Any] = [residue.find_atom(name, "*") for name in _BACKBONE]
-            if None in atoms:
-                continue
-            known = gemmi.find_tabulated_residue(residue.name)
-            letter = (known.one_letter_code.strip().upper() if known else "") or "X"
-            gap = carbon is None or carbon.dist(atoms[0].pos) > _LONGEST_PEPTIDE_BOND
-            backbone, carbon = [atom.pos.tolist() for atom in atoms], atoms[2].pos
-            label = residue.subchain, residue.label_seq
-            residues.append(Residue(chain.name.strip(), label, letter, backbone, gap))
-    if not residues:
-        raise document.error("no protein residue has all of the atoms N, CA, C and O")
-    return residues
+    `numbers` is empty for an unresolved residue. `columns` says where the chain is in the file:
+    its `chain` id and, if other chains share that, the range of its `atoms`' serial numbers.
+    """
+    entries = _entries(document, _structures(document))
+    if not any(entry.polymers for entry in entries):
+        raise document.error("this structure has no protein chain")
+    for entry in entries:
+        sharing = Counter(polymer.first.chain for polymer in entry.polymers)
+        for polymer in entry.polymers:
+            columns = {"chain": polymer.first.chain}
+            if sharing[polymer.first.chain] > 1:
+                first, last = min(polymer.first.atoms.values()), max(polymer.last.atoms.values())
+                columns["atoms"] = f"{entry.structure.serial(first)}-{entry.structure.serial(last)}"
+            yield _protein(document, entry, polymer, columns)
 
 
-def _assign(residues: list[Residue]) -> list[str]:
-    with needs_extra("structures"):
-        import mdtraj
+def _structures(document: Document) -> list[Structure]:
+    if _MMCIF.match(document.head):
+        return [mmcif.read_structure(document, block) for block in mmcif.read_blocks(document)]
+    return pdb.read_structures(document)
 
-    topology = mdtraj.Topology()
-    for residue in residues:
-        if residue.after_gap:
-            stretch = topology.add_chain()
-        added = topology.add_residue("PRO" if residue.letter == "P" else "ALA", stretch)
-        for name in _BACKBONE:
-            topology.add_atom(name, mdtraj.element.get_by_symbol(name[0]), added)
-    nanometres = np.array([each.backbone for each in residues], np.float32).reshape(1, -1, 3) / 10
-    states = mdtraj.compute_dssp(mdtraj.Trajectory(nanometres, topology), simplified=False)[0]
-    return [state.strip() or "C" for state in states]
+
+def _entries(document: Document, structures: list[Structure]) -> list[_Entry]:
+    """Find each structure's protein chains, and tell the user of all else that it holds."""
+    entries = []
+    ids = entry_ids(document, [structure.entry for structure in structures])
+    for id, structure in zip(ids, structures, strict=True):
+        polymers, others = find_polymers(structure)
+        entries.append(_Entry(id, structure, polymers))
+        place = f"{document.source} ({id})" if len(ids) > 1 else document.source
+        if structure.models > 1:
+            log.info("%s: read the first of %s models", place, f"{structure.models:,}")
+        if others:
+            kinds = Counter(residue.name for residue in others).most_common()
+            listed = list_some([f"{count:,} {name}" for name, count in kinds])
+            log.info(
+                "%s: passed over %s outside the protein chains: %s", place, _count(others), listed
+            )
+        resolved = {polymer.first.chain for polymer in polymers}
+        for chain, length in structure.deposited_chains.items():
+            if chain not in resolved:
+                problem = f"left out its {length:,} residues in SEQRES, since it has no atoms"
+                log.warning("%s (%s): %s", document.source, chain_id(id, chain), problem)
+    return entries
+
+
+def _count(residues: Sequence[Residue]) -> str:
+    return "1 residue" if len(residues) == 1 else f"{len(residues):,} residues"
+
+
+def _backbones(document: Document, entry: _Entry) -> dict[str, list[Residue]]:
+    """By chain, the residues that DSSP can judge. The others are named in a message."""
+    backbones = {}
+    for polymer in entry.polymers:
+        id, residues = chain_id(entry.id, polymer.name), polymer.residues
+        if whole := [residue for residue in residues if residue.has_backbone]:
+            backbones[id] = whole
+        if len(whole) < len(residues):
+            lacking = [residue for residue in residues if not residue.has_backbone]
+            log.warning(
+                "%s (%s): left out %s of chain %s without all of the atoms N, CA, C and O: %s",
+                *(document.source, id, _count(lacking), polymer.name or "''"),
+                list_some([f"{residue.name} {residue.number}" for residue in lacking]),
+            )
+    return backbones
 
 
 def _chains(
-    document: Document, residues: list[Residue], states: Iterable[str], *, eight: bool
+    document: Document,
+    backbones: Mapping[str, list[Residue]],
+    geometry: Geometry,
+    tracks: Mapping[str, TrackValue],
+    areas: Floats,
 ) -> Iterator[Chain]:
-    for name, group in groupby(zip(residues, states, strict=True), lambda pair: pair[0].chain):
-        members, letters = zip(*group, strict=True)
-        ss8 = standard_states("".join(letters))
+    """Cut the tracks of a whole structure into those of its chains."""
+    bounds = pairwise(accumulate(map(len, backbones.values()), initial=0))
+    for (id, residues), (start, end) in zip(backbones.items(), bounds, strict=True):
+        sequence = "".join([residue.letter for residue in residues])
         yield document.chain(
             None,
-            id=document.chain_id(name),
-            sequence="".join(each.letter for each in members),
-            breaks=tuple(index for index, each in enumerate(members) if each.after_gap and index),
-            **{"ss8": ss8} if eight else {"ss3": reduce_states(ss8)},
+            id=id,
+            sequence=sequence,
+            numbers=[residue.number for residue in residues],
+            breaks=tuple(np.flatnonzero(geometry.after_gap[start:end])[1:].tolist()),
+            rsa=relative_accessibility(sequence, areas[start:end]),
+            **{name: values[start:end] for name, values in tracks.items()},
         )
+
+
+def _unless_empty(document: Document, chains: list[Chain]) -> list[Chain]:
+    if not chains:
+        raise document.error("no protein residue has all of the atoms N, CA, C and O")
+    return chains
+
+
+def _protein(
+    document: Document, entry: _Entry, polymer: Polymer, columns: dict[str, str]
+) -> Protein:
+    id, residues = chain_id(entry.id, polymer.name), polymer.residues
+    names = entry.structure.deposited(polymer.first)
+    letters = [amino_acid_letter(name) or "X" for name in names]
+    indices = deposited.place(polymer, "".join(letters))
+    if indices is None:
+        if names:
+            problem = "the deposited sequence does not fit the atoms, so only those are predicted"
+            log.warning("%s (%s): %s", document.source, id, problem)
+        names = [residue.name for residue in residues]
+        letters, indices = [""] * len(residues), list(range(len(residues)))
+    numbers = [""] * len(letters)
+    for index, residue in zip(indices, residues, strict=True):
+        numbers[index] = residue.number
+        if residue.letter != "X" or not letters[index]:
+            letters[index] = residue.letter
+    start, end = int(names[0] in CAPS and not numbers[0]), len(names)
+    end -= names[-1] in CAPS and not numbers[-1]
+
+    # A gap in the backbone is a break unless the deposited sequence fills it.
+    after_gaps = accumulate(map(len, polymer.stretches[:-1]))
+    breaks = [indices[after] for after in after_gaps if indices[after] == indices[after - 1] + 1]
+    if breaks:
+        log.warning(
+            "%s (%s): the backbone has a gap after residue %s, and the file does not say what is "
+            "missing; the pieces are predicted apart",
+            *(document.source, id, list_some([numbers[index - 1] for index in breaks])),
+        )
+    return Protein(
+        id,
+        "".join(letters[start:end]),
+        breaks=tuple(index - start for index in breaks),
+        numbers=numbers[start:end],
+        columns=columns,
+    )

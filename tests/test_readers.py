@@ -157,7 +157,7 @@ def test_a_folder_joins_one_runs_files_and_names_the_rest(file, tmp_path, caplog
 
 
 def test_a_folder_read_by_several_processes(file, tmp_path, monkeypatch):
-    monkeypatch.setattr("pssp.parallel.SECONDS_TO_START", 0)
+    monkeypatch.setattr("pssp.formats.readers._BYTES_TO_REPAY_PROCESSES", 0)
     for index in range(30):
         file(dssp(dssp_row(1)), f"{index:02}.dssp")
     assert pssp.read_labels(tmp_path, threads=2) == pssp.read_labels(tmp_path, threads=1)

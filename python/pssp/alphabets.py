@@ -20,8 +20,10 @@ STATES3 = "HEC"
 STATES8 = "HGIEBTSC"
 STATES8_AS_3 = "HHHEECCC"
 UNLABELLED = "?"
-STATE_SYNONYMS = dict.fromkeys("LP-~", "C") | {"X": UNLABELLED}
-"""Other tools' letters for loop, DSSP 4's polyproline helix, and the mark of an unresolved residue."""
+STATE_SYNONYMS = dict.fromkeys("LP-~", "C")
+"""Other tools' letters for loop, and DSSP 4's polyproline helix."""
+UNRESOLVED = "X"
+"""What published test sets have in place of `UNLABELLED`."""
 
 STATE_COLOURS = dict(zip(STATES8, ["#c8402e"] * 3 + ["#1f6fb4"] * 2 + ["#7a7a7a"] * 3, strict=True))
 
@@ -46,7 +48,8 @@ RESIDUE_CODES = code_table(
 
 _REDUCTION = str.maketrans(STATES8, STATES8_AS_3)
 _SYNONYMS = bytes(
-    ord(STATE_SYNONYMS.get(chr(byte), chr(byte))) for byte in bytes(range(256)).upper()
+    ord((STATE_SYNONYMS | {UNRESOLVED: UNLABELLED}).get(chr(byte), chr(byte)))
+    for byte in bytes(range(256)).upper()
 )
 
 

@@ -1,48 +1,77 @@
 """Opening users' files."""
 
-import gzip
 import hashlib
 import io
 import os
 import re
 import sys
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import Any, BinaryIO, TextIO, cast
 
 from pssp.errors import InputError
 
 PathLike = str | os.PathLike[str]
 STANDARD_STREAM = "-"
+BLOCK = 1 << 16
 
+# Importing xopen takes a tenth of a run on one protein, so a plain file does without it.
+_COMPRESSED = re.compile(
+    rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh[1-9])|(?P<xz>\xfd7zXZ)|(?P<zst>\x28\xb5\x2f\xfd)"
+)
+_COMPRESSION_NAMES = {"gz": "gzip", "bz2": "bzip2", "xz": "xz", "zst": "Zstandard"}
+_COMPRESSION_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 _EXTENSIONS = re.compile(r"(\.(fa|fasta|seq))?\.[A-Za-z][A-Za-z0-9]*$", re.IGNORECASE)
-_GZIP_MAGIC = b"\x1f"
-_GZIP_ERRORS = EOFError, gzip.BadGzipFile, zlib.error
 
 
 def source_name(path: PathLike) -> str:
     return "standard input" if str(path) == STANDARD_STREAM else str(path)
 
 
+def uncompressed_name(path: PathLike) -> str:
+    return _COMPRESSION_SUFFIX.sub("", os.path.basename(path))
+
+
 def stem(path: PathLike) -> str:
     """A file's name as one word, without its extensions."""
-    return "_".join(_EXTENSIONS.sub("", os.path.basename(path).removesuffix(".gz")).split())
+    return "_".join(_EXTENSIONS.sub("", uncompressed_name(path)).split())
+
+
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self._blocks, self._unread = filter(None, blocks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        unread = self._unread or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(unread))
+        buffer[:size], self._unread = unread[:size], unread[size:]
+        return size
+
+
+def stream_of(blocks: Iterable[bytes]) -> BinaryIO:
+    """A file that holds `blocks`, one after another."""
+    return io.BufferedReader(_Blocks(blocks), BLOCK)
+
+
+def blocks_of(file: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(file.read, BLOCK), b"")
 
 
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
-    """Open a file, or standard input for `-`, unpacking gzip."""
+    """Open a file, or standard input for `-`, unpacking gzip, bzip2, xz and Zstandard."""
     with ExitStack() as stack:
         if str(path) == STANDARD_STREAM:
-            raw = cast(io.BufferedReader, sys.stdin.buffer)
+            file = stream_of(blocks_of(sys.stdin.buffer))
         else:
-            raw = stack.enter_context(open(path, "rb"))
-        try:
-            yield cast(BinaryIO, gzip.open(raw)) if raw.peek(1)[:1] == _GZIP_MAGIC else raw  # noqa: SIM115
-        except _GZIP_ERRORS as error:
-            raise _damaged(path, error) from error
+            file = stack.enter_context(open(path, "rb"))
+        compressed = _COMPRESSED.match(cast(io.BufferedReader, file).peek())
+        yield stream_of(_unpacked(file, compressed.lastgroup, path)) if compressed else file
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -52,33 +81,45 @@ def read_bytes(path: PathLike) -> bytes:
     else:
         with io.FileIO(path) as file:
             data = file.readall()
-    try:
-        return gzip.decompress(data) if data.startswith(_GZIP_MAGIC) else data
-    except _GZIP_ERRORS as error:
-        raise _damaged(path, error) from error
+    if compressed := _COMPRESSED.match(data):
+        return b"".join(_unpacked(io.BytesIO(data), compressed.lastgroup, path))
+    return data
 
 
-def _damaged(path: PathLike, error: Exception) -> InputError:
-    return InputError.at(source_name(path), f"damaged or cut-off gzip ({error})")
+def _unpacked(file: BinaryIO, format: str | None, path: PathLike) -> Iterator[bytes]:
+    from xopen import xopen
+
+    with xopen(file, "rb", threads=0, format=format) as unpacking:
+        try:
+            yield from blocks_of(unpacking)
+        except Exception as error:  # each library has errors of its own, with no common base
+            problem = f"damaged or cut-off {_COMPRESSION_NAMES[str(format)]} ({error})"
+            raise InputError.at(source_name(path), problem) from error
 
 
-@contextmanager
-def decoded(raw: BinaryIO, source: str) -> Iterator[TextIO]:
-    """UTF-8 text, with or without a BOM and with any line ending."""
-    text = io.TextIOWrapper(raw, encoding="utf-8-sig")
-    try:
-        yield text
-    except UnicodeDecodeError as error:
-        raise InputError.at(source, "not UTF-8 text; save it as plain text in UTF-8") from error
-    finally:
-        if not raw.closed:
-            text.detach()
+def content_size(path: PathLike) -> int:
+    """The number of bytes that `open_bytes` gives."""
+    with open_bytes(path) as file:
+        return file.seek(0, os.SEEK_END) if file.seekable() else sum(map(len, blocks_of(file)))
+
+
+def decoded(file: BinaryIO) -> TextIO:
+    """UTF-8 text, with or without a BOM and with any line ending.
+
+    Other bytes become U+FFFD: they do no harm in a remark, and ids and sequences are checked.
+    """
+    return io.TextIOWrapper(file, encoding="utf-8-sig", errors="replace")
 
 
 @contextmanager
 def open_text(path: PathLike) -> Iterator[TextIO]:
-    with open_bytes(path) as raw, decoded(raw, source_name(path)) as text:
-        yield text
+    """Open a file that must be UTF-8 throughout."""
+    with open_bytes(path) as file:
+        try:
+            yield io.TextIOWrapper(file, encoding="utf-8-sig")
+        except UnicodeDecodeError as error:
+            problem = "not UTF-8 text; save it as plain text in UTF-8"
+            raise InputError.at(source_name(path), problem) from error
 
 
 def is_stream(path: PathLike) -> bool:

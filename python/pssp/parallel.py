@@ -1,19 +1,16 @@
 """How many cores to use, and maps that run on them and keep the order."""
 
-import math
+import logging
 import os
-import time
+import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
+from itertools import chain, islice
 from typing import Protocol, TypeVar
 
 from pssp.errors import InputError
-
-SECONDS_TO_START = 0.5
-"""About what a pool of processes takes."""
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -30,33 +27,16 @@ class Future(Protocol[Outcome]):
 
 def thread_count(requested: int | None) -> int:
     """`requested`, or else the cores that this process may use."""
-    if requested is not None:
-        if requested < 1:
-            raise InputError(f"threads must be 1 or more, not {requested}")
-        return requested
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return math.ceil(min(cores or 1, cpu_quota()))
+    if requested is not None and requested < 1:
+        raise InputError(f"threads must be 1 or more, not {requested}")
+    return requested or _usable_cores()
 
 
 @cache
-def cpu_quota(root: Path = Path("/")) -> float:
-    """The cores' worth of time that Linux control groups allow; infinite without a limit."""
-    groups = [line.split(":", 2)[2] for line in _read(root / "proc/self/cgroup").splitlines()]
-    quotas = [math.inf]
-    for group in map(Path, ["/", *groups]):
-        for level in (group, *group.parents):
-            v2, v1 = (root / "sys/fs/cgroup" / top / level.relative_to("/") for top in ("", "cpu"))
-            limit = _read(v2 / "cpu.max") or _read(v1 / "cpu.cfs_quota_us") + _read(
-                v1 / "cpu.cfs_period_us"
-            )
-            match limit.split():
-                case [quota, period] if quota.isdigit():
-                    quotas.append(int(quota) / int(period))
-    return min(quotas)
+def _usable_cores() -> int:
+    from joblib import cpu_count
 
-
-def _read(path: Path) -> str:
-    return path.read_text() if path.exists() else ""
+    return int(cpu_count())
 
 
 def in_order(
@@ -77,34 +57,51 @@ def in_order(
 
 
 def thread_map(
-    function: Callable[[Task], Result], tasks: Iterable[Task], threads: int
+    function: Callable[[Task], Result], tasks: Iterable[Task], threads: int | None
 ) -> Generator[Result, None, None]:
-    """`map` on `threads` threads, reading `tasks` only a little ahead.
+    """`map` on `threads` threads, or on all cores, reading `tasks` only a little ahead.
 
     Even one thread is not the caller's, which stays free to hear Ctrl-C.
     """
-    pool = ThreadPoolExecutor(threads)
+    if threads is None:  # counting the cores imports joblib, which takes longer than one task
+        tasks = iter(tasks)
+        first_tasks = list(islice(tasks, 2))
+        tasks, threads = chain(first_tasks, tasks), 1 if len(first_tasks) < 2 else None
+    workers = thread_count(threads)
+    pool = ThreadPoolExecutor(workers)
     try:
-        yield from in_order(lambda task: pool.submit(function, task), tasks, lambda: 4 * threads)
+        yield from in_order(lambda task: pool.submit(function, task), tasks, lambda: 4 * workers)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
 def process_map(
-    function: Callable[[Task], Result], tasks: Sequence[Task], processes: int
+    function: Callable[[Task], Result], tasks: Iterable[Task], processes: int | None
 ) -> list[Result]:
-    """`map` for work that holds the GIL. Processes take over if enough is left to repay their start."""
-    results: list[Result] = []
-    start = time.monotonic()
-    for task in tasks:
-        results.append(function(task))
-        spent, left = time.monotonic() - start, len(tasks) - len(results)
-        if (
-            processes > 1
-            and spent > SECONDS_TO_START / 4
-            and spent * left / len(results) > 2 * SECONDS_TO_START
-        ):
-            from joblib import Parallel, delayed
+    """`map` for work that holds the GIL. What the workers log is logged here, in order."""
+    if (workers := thread_count(processes)) == 1:
+        return list(map(function, tasks))
+    from joblib import Parallel, delayed
 
-            return results + Parallel(processes)(map(delayed(function), tasks[len(results) :]))
+    calls = (delayed(_with_messages)(function, task, os.getpid()) for task in tasks)
+    results = []
+    for result, messages in Parallel(workers, backend="loky")(calls):
+        results.append(result)
+        for message in messages:
+            logging.getLogger(message.name).log(message.levelno, message.getMessage())
     return results
+
+
+def _with_messages(
+    function: Callable[[Task], Result], task: Task, caller: int
+) -> tuple[Result, list[logging.LogRecord]]:
+    from logging.handlers import BufferingHandler
+
+    if os.getpid() == caller:  # joblib could start no worker, and the caller hears all
+        return function(task), []
+    logger, handler = logging.getLogger("pssp"), BufferingHandler(capacity=sys.maxsize)
+    logger.addHandler(handler)
+    try:
+        return function(task), handler.buffer
+    finally:
+        logger.removeHandler(handler)

@@ -4,20 +4,31 @@ import click
 
 from pssp.cli import options
 from pssp.formats.readers import READERS, read_labels
-from pssp.formats.table import format_chains
-from pssp.outputs import refuse_overwriting, write_text
+from pssp.formats.table import TABLE_SUFFIXES, write_chains
+from pssp.outputs import check_extension, refuse_overwriting
 
 
 @click.command()
 @click.argument("paths", metavar="FILE_OR_FOLDER ...", nargs=-1, required=True, type=options.PATH)
 @click.option(
     "--format", type=click.Choice(list(READERS)), metavar="FORMAT",
-    help=f"One of {', '.join(READERS)}. Default: recognised by content.",
+    help=f"Of the input: one of {', '.join(READERS)}. Default: recognised by content.",
 )  # fmt: skip
 @options.output
 @options.threads
 def command(paths: tuple[Path, ...], format: str | None, output: Path, threads: int | None) -> None:
-    """Turn DSSP files, ss.txt, structures or any tool's predictions into the table."""
+    """Turn DSSP files, ss.txt, structures or any tool's predictions into the table.
+
+    The table has a row a chain, with its states and whichever of disorder, accessibility and
+    angles the input has. It is tab-separated, or CSV if the output's name ends in .csv.
+
+    \b
+    Example:
+      pssp labels 1ubq.pdb -o labels.tsv
+    """
+    check_extension(output, TABLE_SUFFIXES)
     refuse_overwriting(output, paths)
-    chains = [each for path in paths for each in read_labels(path, format=format, threads=threads)]
-    write_text(output, format_chains(chains))
+    chains = [
+        chain for path in paths for chain in read_labels(path, format=format, threads=threads)
+    ]
+    write_chains(output, chains)

@@ -7,21 +7,28 @@ from typing import Any
 
 from pssp.errors import InputError
 from pssp.files import PathLike, decoded, read_bytes, source_name, stem
+from pssp.formats.fasta import split_records
+from pssp.formats.ids import check_encoding, numbers_in_id, split_header
 from pssp.records import Chain
 
-_HEAD_BYTES = 1 << 14
+HEAD_BYTES = 1 << 14
 
 
 class Document:
-    def __init__(self, path: PathLike) -> None:
+    """The content of `path`, which is read and unpacked unless it is given as `data`."""
+
+    def __init__(self, path: PathLike, data: bytes | None = None) -> None:
         self.source = source_name(path)
-        self.data = read_bytes(path)
+        self.data = read_bytes(path) if data is None else data
 
     @cached_property
     def head(self) -> str:
         """The first lines, to recognise the format by."""
-        text = self.data[:_HEAD_BYTES].decode("utf-8-sig", "replace")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return decoded(io.BytesIO(self.data[:HEAD_BYTES])).read()
+
+    @cached_property
+    def text(self) -> str:
+        return decoded(io.BytesIO(self.data)).read()
 
     @cached_property
     def stem(self) -> str:
@@ -29,8 +36,7 @@ class Document:
         return stem(self.source)
 
     def lines(self) -> Iterator[str]:
-        with decoded(io.BytesIO(self.data), self.source) as text:
-            yield from text
+        return decoded(io.BytesIO(self.data))
 
     def error(self, problem: str, line: int | None = None, id: str = "") -> InputError:
         return InputError.at(self.source, problem, line=line, id=id)
@@ -38,9 +44,13 @@ class Document:
     def chain(self, line: int | None, **fields: Any) -> Chain:
         """A chain whose faults are reported with this file's name."""
         try:
-            return Chain(**fields)
+            check_encoding(fields["id"])
+            chain = Chain(**fields)
         except InputError as error:
             raise self.error(str(error), line, fields["id"]) from None
+        if chain.numbers is None and (numbers := numbers_in_id(chain.id, len(chain))):
+            return Chain(**fields | {"numbers": numbers})
+        return chain
 
     def nth_id(self, number: int, count: int) -> str:
         """The id of one of `count` records that have none."""
@@ -52,20 +62,12 @@ class Document:
 
 
 def first_word(header: str) -> str:
-    return next(iter(header.removeprefix(">").split(None, 1)), "")
+    return split_header(header.removeprefix(">"))[0]
 
 
 def records(document: Document) -> Iterator[tuple[int, str, list[str]]]:
     """Yield the line number, the header and the lines, not stripped, of each `>` record."""
-    number, header, lines = 0, None, list[str]()
-    for current, line in enumerate(document.lines(), 1):
-        if line.lstrip().startswith(">"):
-            if header is not None:
-                yield number, header, lines
-            number, header, lines = current, line.strip()[1:], []
-        elif header is not None:
-            lines.append(line.removesuffix("\n"))
-        elif line.strip() and not line.startswith(("#", ";")):
-            raise document.error("expected a header that starts with >", current)
-    if header is not None:
-        yield number, header, lines
+    for line, header, body in split_records([document.text.removesuffix("\n")]):
+        if header is None:
+            raise document.error("expected a header that starts with >", line)
+        yield line, header.rstrip(), body.split("\n") if body else []

@@ -1,83 +1,78 @@
-"""Splits FASTA, or a bare sequence, into records, holding no more than the limits allow."""
+"""Splits FASTA into records, whether they hold sequences or states."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import TextIO
+from itertools import chain
 
-from pssp.formats.document import first_word
-from pssp.formats.sequences import LONGEST_SEQUENCE, TOO_LONG, letters_of, looks_wrapped
+COMMENT_MARKS = "#", ";"
 
-LONGEST_HEADER = 1_000_000
+_RECORD_START = re.compile("\n[ \t\ufeff]*>")  # files joined by `cat` keep their BOMs
+_FASTA = re.compile(r"(\s*[#;].*\n)*+\s*>")
 
-_GENBANK_START, _GENBANK_END = "ORIGIN", "//"
-
-
-@dataclass(slots=True)
-class Record:
-    """A record before it is checked. `problem` is a fault that reading has already found."""
-
-    line: int | None
-    id: str
-    lines: list[str] = field(default_factory=list)
-    problem: str = ""
-    labelled: bool = False
+_HHSUITE_ANNOTATIONS = {
+    "ss_pred": r"(?i)[HGIEBTSCL.\s-]+",
+    "ss_dssp": r"(?i)[HGIEBTSCLP~.\s-]+",
+    "ss_conf": r"[0-9.\s-]+",
+    "sa_dssp": r"(?i)[A-F.\s-]+",
+    "aa_dssp": r"(?i)[A-Z.\s-]+",
+}
 
 
-def bounded_lines(text: TextIO) -> Iterator[str]:
-    """Lines, each cut just past the header limit; the rest of such a line is skipped on demand."""
-    while line := text.readline(LONGEST_HEADER + 2):
-        yield line
-        while len(line) > LONGEST_HEADER + 1 and not line.endswith("\n"):
-            line = text.readline(LONGEST_HEADER + 2)
+def is_fasta(head: str) -> bool:
+    """Whether a header comes first, comments apart."""
+    return bool(_FASTA.match(head))
 
 
-def fasta_records(lines: Iterable[str], bare_id: str) -> Iterator[Record]:
-    """A record past a limit is yielded as soon as that is known, and the rest of it dropped."""
-    record: Record | None = None
-    size, bare, numbered = 0, False, False
-    for number, raw in enumerate(lines, 1):
-        line = raw.strip()
-        if not line.isalpha():
-            line = line.lstrip("\ufeff")
-            if line.startswith(">"):
-                if record and not record.problem:
-                    if bare:
-                        record.problem = "text stands before the first header; give it one"
-                    yield record
-                record, size, bare = Record(number, first_word(line[:LONGEST_HEADER])), 0, False
-                if len(raw.removesuffix("\n")) > LONGEST_HEADER + 1:
-                    record.problem = "the header is over the limit of 1 MB; shorten it"
-                    yield record
-                continue
-            if line.startswith((";", "#")) or line == _GENBANK_END:
-                continue
-            numbered = numbered or line[:1].isdigit() or line[-1:].isdigit()
-            if not (line := letters_of(line)) and len(raw) <= LONGEST_HEADER:
-                continue
-        elif not size and line == _GENBANK_START:
-            continue
-        if record is None:
-            record, bare = Record(number, bare_id), True
-        if not record.problem:
-            record.lines.append(line)
-            size += len(line)
-            if size > LONGEST_SEQUENCE + 1 or len(raw) > LONGEST_HEADER:
-                record.problem = TOO_LONG
-                yield record
-    if record and not record.problem:
-        if bare and len(record.lines) > 1:
-            record.problem = _headerless_problem(record.lines, numbered)
-        yield record
+def starts_record(line: str) -> bool:
+    return bool(_RECORD_START.match("\n" + line))
 
 
-def _headerless_problem(lines: list[str], numbered: bool) -> str:
-    if not "".join(lines).replace("*", "").isalpha():
-        return (
-            "not FASTA, a table or a bare sequence; give each sequence under a line such as >name"
-        )
-    if numbered or looks_wrapped(lines):
-        return ""
-    return (
-        "these lines have no header, and could be one protein or many peptides; "
-        "put a line such as >name above each sequence"
-    )
+def split_records(
+    blocks: Iterable[str], longest: float = math.inf
+) -> Iterator[tuple[int, str | None, str]]:
+    """Yield the line number, the header without its `>`, and the text under it, of each record.
+
+    `blocks` are the text, cut anywhere. Text before the first header, comments apart, comes as a
+    record whose header is `None`. To bound the memory, a record is yielded as soon as it has more
+    than `longest` characters, and the rest of it is dropped.
+
+    >>> list(split_records([">a b\\nMK\\nV\\n>", "c\\nW"]))
+    [(1, 'a b', 'MK\\nV'), (4, 'c', 'W')]
+    """
+    line, unfinished = 0, "\n"  # as if line 0 were an empty header
+    cut_short = False
+    for block in chain(blocks, ["\n>"]):
+        *records, unfinished = _RECORD_START.split(unfinished + block)
+        if cut_short and records:
+            line += records.pop(0).count("\n") + 1
+            cut_short = False
+        too_long = len(unfinished) > longest
+        if too_long and not cut_short:
+            records.append(unfinished)
+        for record in records:
+            header, _, body = record.partition("\n")
+            if line:
+                yield line, header, body
+            elif first_line := _first_filled_line(body):
+                yield first_line, None, body
+            line += record.count("\n") + 1
+        if too_long:
+            line += unfinished.count("\n") if cut_short else -1
+            # Only a line's start can be that of the next header.
+            _, newline, last_line = unfinished.rpartition("\n")
+            unfinished = "" if last_line.strip() else newline
+            line -= len(unfinished)
+            cut_short = True
+
+
+def _first_filled_line(text: str) -> int | None:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip() and not line.lstrip().startswith(COMMENT_MARKS):
+            return number
+    return None
+
+
+def is_hhsuite_annotation(id: str, body: str) -> bool:
+    """Whether this record of an A3M describes the alignment's columns, and is no protein."""
+    return id in _HHSUITE_ANNOTATIONS and bool(re.fullmatch(_HHSUITE_ANNOTATIONS[id], body))

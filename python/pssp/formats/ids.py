@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pssp.errors import InputError
+from pssp.errors import InputError, printable
 
 _RANGE = re.compile(r"/([0-9]{1,9})-([0-9]{1,9})$")
 
 
 def split_header(header: str) -> tuple[str, str]:
     """The id, which is the first word, and the description."""
-    id, description, *_ = *header.split(None, 1), "", ""
-    return id, description.rstrip()
+    words = header.split(None, 1)
+    return (words[0], words[1].rstrip()) if len(words) > 1 else (header.strip(), "")
 
 
 def one_word(id: str) -> str:
@@ -22,12 +22,10 @@ def one_word(id: str) -> str:
     >>> one_word("heavy chain 2")
     'heavy_chain_2'
     """
-    return "_".join(id.split())
+    return printable("_".join(id.split()))
 
 
-def check_id(id: str) -> None:
-    if not id:
-        raise InputError("there is no id; add one")
+def check_encoding(id: str) -> None:
     if "\ufffd" in id:
         raise InputError("the id is not UTF-8 text; save the file as UTF-8")
 

@@ -2,15 +2,17 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from pssp.errors import InputError, list_some
 from pssp.files import PathLike
 from pssp.formats import (
     annotations,
+    caid_predictions,
     cullpdb,
     dssp,
     jpred,
@@ -25,6 +27,9 @@ from pssp.formats import (
     table,
 )
 from pssp.formats.document import Document
+from pssp.formats.fasta import is_fasta
+from pssp.formats.folders import join_files, list_folder, suffix_of
+from pssp.formats.foreign import refuse_foreign
 from pssp.parallel import process_map, thread_count
 from pssp.records import Chain
 
@@ -55,6 +60,9 @@ READERS = {
     "jpred": Reader(jpred.recognise, jpred.read),
     "jalview": Reader(annotations.recognise_jalview, annotations.read_jalview),
     "hhsuite": Reader(states_fasta.recognise_hhsuite, states_fasta.read_hhsuite),
+    "caid": Reader(states_fasta.recognise_caid, states_fasta.read_caid),
+    "caid-prediction": Reader(caid_predictions.recognise, caid_predictions.read),
+    "biotrainer": Reader(states_fasta.recognise_biotrainer, states_fasta.read_biotrainer),
     **dict.fromkeys(["csv", "spot1d", "spider3", "netsurfp", "porter"], _RESIDUE_TABLE),
     "tsv": Reader(table.recognise, table.read),
     **dict.fromkeys(["states", "sspro"], _STATES),
@@ -62,8 +70,19 @@ READERS = {
 }
 """In the order in which they are tried."""
 
+_DISTINCT_FORMATS = [
+    name
+    for index, (name, reader) in enumerate(READERS.items())
+    if reader not in list(READERS.values())[:index]
+]
+
 _LABEL_SUFFIXES = {".cif", ".csv", ".dssp", ".ent", ".horiz", ".i1", ".jnet", ".pdb", ".spd33"}
 _LABEL_SUFFIXES |= {".ss2", ".ss3", ".ss8", ".stride", ".tsv"}
+
+# Starting processes takes about a second, and so does reading this much text.
+_BYTES_TO_REPAY_PROCESSES = 16_000_000
+_SPEEDS = {".dssp": 20}
+"""How many times quicker than other text these files are read."""
 
 
 def read_labels(
@@ -76,39 +95,37 @@ def read_labels(
     if format is not None and format not in READERS:
         raise InputError(f"there is no format {format!r}; choose from {', '.join(READERS)}")
     if os.path.isdir(path):
-        return _read_folder(Path(path), format, thread_count(threads))
+        return _read_folder(Path(path), format, None if threads is None else thread_count(threads))
     document = Document(path)
-    reader = READERS[format] if format else _recognise(document)
-    if reader is None:
-        raise _unrecognised(document)
-    return _read(reader, document)
+    if format and not READERS[format].recognise(document):
+        refuse_foreign(document.data, document.source)
+    if (format := format or _recognise(document)) is None:
+        _refuse_unknown(document)
+    return _read(format, document)
 
 
 def holds_labels(path: PathLike) -> bool:
-    """Whether `read_labels` knows this file's format."""
+    """Whether this is a folder, or a file whose format `read_labels` knows."""
     return os.path.isdir(path) or _recognise(Document(path)) is not None
 
 
-def _recognise(document: Document) -> Reader | None:
-    return next(
-        (each for each in dict.fromkeys(READERS.values()) if each.recognise(document)), None
-    )
+def _recognise(document: Document) -> str | None:
+    return next((name for name in _DISTINCT_FORMATS if READERS[name].recognise(document)), None)
 
 
-def _read(reader: Reader, document: Document) -> list[Chain]:
-    if chains := list(reader.read(document)):
+def _read(format: str, document: Document) -> list[Chain]:
+    if chains := list(READERS[format].read(document)):
         return chains
     raise document.error("it holds no chains")
 
 
-def _unrecognised(document: Document) -> InputError:
-    if not next((line for line in document.lines() if line.strip()), ""):
-        return document.error("the file is empty")
-    if document.head.lstrip().startswith(">"):
-        return document.error(
-            "this FASTA holds sequences, not states; run pssp predict on it first"
-        )
-    return document.error(
+def _refuse_unknown(document: Document) -> NoReturn:
+    refuse_foreign(document.data, document.source)
+    if not document.text.strip():
+        raise document.error("the file is empty")
+    if is_fasta(document.head):
+        raise document.error("this FASTA holds sequences, not states; run pssp predict on it first")
+    raise document.error(
         "not a format of labels or predictions that pssp knows; "
         "a table needs a header row with id, sequence, and ss3 or ss8"
     )
@@ -117,55 +134,32 @@ def _unrecognised(document: Document) -> InputError:
 def _read_in_folder(path: str, format: str | None) -> list[Chain]:
     document = Document(path)
     if format:
-        reader = READERS[format] if READERS[format].recognise(document) else None
-    else:
-        reader = _recognise(document)
-        if reader is None and Path(path.removesuffix(".gz")).suffix in _LABEL_SUFFIXES:
-            raise _unrecognised(document)
-    return _read(reader, document) if reader else []
+        return _read(format, document) if READERS[format].recognise(document) else []
+    if format := _recognise(document):
+        return _read(format, document)
+    if suffix_of(path) in _LABEL_SUFFIXES:
+        _refuse_unknown(document)
+    return []
 
 
-def _read_folder(folder: Path, format: str | None, threads: int) -> list[Chain]:
-    paths = _files_under(folder.absolute())  # a worker may have another working folder
-    files = process_map(partial(_read_in_folder, format=format), paths, threads)
+def _read_folder(folder: Path, format: str | None, threads: int | None) -> list[Chain]:
+    listing = list_folder(folder.absolute())  # a worker may have another working folder
+    paths = listing.files
+    processes = threads if threads != 1 and _repays_processes(paths) else 1
+    files = process_map(partial(_read_in_folder, format=format), paths, processes)
+    for path, chains in zip(paths, files, strict=True):
+        if not chains:
+            listing.pass_over(path, "in no format that applies")
+    for reason, names in listing.passed_over.items():
+        log.warning("%s: passed over %s, %s", folder, list_some(names), reason)
     if not any(files):
         raise InputError.at(folder, f"no file here holds {format or 'labels or predictions'}")
-    if skipped := [
-        os.path.basename(a) for a, chains in zip(paths, files, strict=True) if not chains
-    ]:
-        log.warning("%s: passed over %s, in no format that applies", folder, list_some(skipped))
-    return _merge(paths, files)
+    chains, copies = join_files(zip(paths, files, strict=True))
+    if copies:
+        log.warning("%s: read %s once, though a subfolder has a copy", folder, list_some(copies))
+    return chains
 
 
-def _files_under(folder: Path) -> list[str]:
-    paths = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        present = set(names)
-        for name in sorted(names):
-            unsmoothed = name.endswith(".ss") and f"{name}2" in present  # PSIPRED's first pass
-            if not name.startswith(".") and not unsmoothed:
-                paths.append(os.path.join(parent, name))
-    return paths
-
-
-def _merge(paths: list[str], files: list[list[Chain]]) -> list[Chain]:
-    """Join what one run wrote about a protein into several files, such as `.ss3` and `.ss8`."""
-    merged: list[Chain] = []
-    seen: dict[tuple[str, str], tuple[str, int]] = {}
-    for path, chains in zip(paths, files, strict=True):
-        suffix = os.path.splitext(path.removesuffix(".gz"))[1]
-        for chain in chains:
-            earlier, at = seen.setdefault((chain.id, chain.sequence), (suffix, len(merged)))
-            if earlier != suffix and (joined := _joined(merged[at], chain)):
-                merged[at] = joined
-            else:
-                merged.append(chain)
-    return merged
-
-
-def _joined(a: Chain, b: Chain) -> Chain | None:
-    if len(a) != len(b) or any(x and y and x != y for x, y in ((a.ss3, b.ss3), (a.ss8, b.ss8))):
-        return None
-    lacking = [name for name in ("ss3", "ss8", "p3", "p8") if getattr(a, name) is None]
-    return replace(a, **{name: getattr(b, name) for name in lacking})
+def _repays_processes(paths: Sequence[str]) -> bool:
+    work = sum(os.path.getsize(path) / _SPEEDS.get(suffix_of(path), 1) for path in paths)
+    return len(paths) > 1 and work >= _BYTES_TO_REPAY_PROCESSES

@@ -3,154 +3,244 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from types import SimpleNamespace
+from typing import Any
 
-from pssp.alphabets import SEQUENCE_LETTERS, standard_states, stray_letter
+from pssp.alphabets import SEQUENCE_LETTERS, stray_letter
 from pssp.errors import InputError
-from pssp.files import PathLike, open_bytes, open_text, source_name
+from pssp.files import PathLike, decoded, open_bytes, stem
 from pssp.formats.document import Document
+from pssp.formats.rows import (
+    STATE_COLUMNS,
+    Header,
+    RowError,
+    find_header,
+    split_header_row,
+    split_rows,
+)
 from pssp.formats.sequences import letters_of
-from pssp.records import Chain, Prediction
+from pssp.formats.track_cells import CELL_TRACKS, MISSING_CELLS, TrackReader, track_cell
+from pssp.outputs import check_extension, content_suffix, write_text
+from pssp.records import Chain, Prediction, Protein
+from pssp.tracks import LETTERS
 
-Row = dict[str, str]
+TABLE_SUFFIXES = ".tsv", ".csv"
 
-PREDICTION_HEADER = b"id\tsequence\tss3\tss8\tconfidence\n"
+_PREDICTION_TRACKS = list(dict.fromkeys(["ss3", "ss8", "confidence", *LETTERS]))
+PREDICTION_HEADER = "\t".join(["id", "sequence", *_PREDICTION_TRACKS]).encode() + b"\n"
 
-_DELIMITERS = "\t,;"
-_KEY_COLUMNS = {"sequence", "ss3", "ss8"}
-TITLE_LINES = 20
-_LONGEST_HEADER = 1 << 16
 _FORMULA = re.compile(r"'*[=+\-@]")
-_NEEDS_QUOTES = re.compile(r'["\t,;\r\n]')
+_NUMBER = re.compile(r"[+-]?[0-9.]+(e[+-]?[0-9]+)?", re.IGNORECASE)
 
-csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
-
-
-def find_header(lines: Iterable[str]) -> tuple[int, str, list[str]] | None:
-    """Read up to the header row; return its line number, delimiter and lower-case names."""
-    for number, line in enumerate(islice(lines, TITLE_LINES), 1):
-        if line.startswith(">"):
-            break
-        for delimiter in _DELIMITERS:
-            reader = csv.reader(
-                [line[:_LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True
-            )
-            cells = next(reader, [])
-            names = [cell.strip().lower() for cell in cells]
-            if len(names) > 1 and _KEY_COLUMNS & set(names):
-                return number, delimiter, names
-    return None
+# `writerow` returns what its file's `write` does, which here is the row itself. Cells are quoted if
+# they hold a character of the line's ending, so that has both.
+_ROW_WRITERS = {
+    (delimiter, quoting): csv.writer(
+        SimpleNamespace(write=str), delimiter=delimiter, quoting=quoting, lineterminator="\r\n"
+    )
+    for delimiter in "\t,"
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+}
 
 
-def parse_rows(lines: Iterable[str], source: str) -> Iterator[tuple[int, Row]]:
-    """Yield the line number and the cells, by column name, of each row that is not empty."""
-    lines = iter(lines)
-    header = find_header(lines)
-    if header is None or "id" not in header[2]:
-        raise InputError.at(source, "no header row with the columns id, sequence, and ss3 or ss8")
-    start, delimiter, names = header
-    if repeated := {name for name in _KEY_COLUMNS | {"id"} if names.count(name) > 1}:
-        raise InputError.at(source, f"the column {repeated.pop()} stands twice", line=start)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    named = max(index for index, name in enumerate(names) if name) + 1
-    try:
-        for raw in reader:
-            cells = [*map(str.strip, raw), *[""] * (named - len(raw))]
-            row = dict(zip(names, cells, strict=False))
-            if not any(cells) or (row["id"].lower() == "id" and find_header([delimiter.join(raw)])):
-                continue
-            if any(cells[len(names) :]):
-                problem = f"{len(cells)} cells under {len(names)} columns; quote cells that hold "
-                raise InputError.at(source, problem + repr(delimiter), line=start + reader.line_num)
-            if delimiter != "\t":
-                row["id"] = from_csv_text(row["id"])
-            yield start + reader.line_num, row
-    except csv.Error as error:
-        raise InputError.at(source, str(error), line=start + reader.line_num) from error
+class RowReader:
+    """What a row says of its protein, but for the sequence and the tracks."""
 
+    def __init__(self, header: Header, source: str) -> None:
+        self._header, self._stem = header, stem(source)
+        self._rows = 0
+        self._id = header.columns.get("id")
+        # A PDB entry's id names a protein only together with a chain.
+        is_entry = self._id is not None and header.names[self._id].startswith("pdb")
+        self._chain = header.columns.get("chain") if is_entry else None
+        taken = {header.columns.get(name) for name in ("id", "sequence", "breaks")}
+        self._others = {
+            index: name for index, name in enumerate(header.names) if name and index not in taken
+        }
 
-def read_rows(path: PathLike) -> Iterator[tuple[int, Row]]:
-    with open_text(path) as lines:
-        yield from parse_rows(lines, source_name(path))
+    def text(self, cell: str) -> str:
+        return cell if self._header.delimiter == "\t" else from_csv_text(cell)
 
+    def cell(self, cells: Sequence[str], name: str) -> str:
+        index = self._header.columns.get(name)
+        return "" if index is None else self.text(cells[index])
 
-def chain_of(row: Row, source: object, line: int) -> Chain:
-    ss3 = standard_states(row["ss3"]) if row.get("ss3") else None
-    ss8 = standard_states(row["ss8"]) if row.get("ss8") else None
-    sequence = letters_of(row.get("sequence", "")).upper()
-    if len(sequence) == len(ss8 or ss3 or "") + 1:
-        sequence = sequence.removesuffix("*")
-    try:
-        if not row["id"]:
-            raise InputError("the id is empty")
-        if stray := stray_letter(sequence, SEQUENCE_LETTERS):
-            raise InputError(f"{stray!r} is no amino acid")
-        breaks = row.get("breaks", "").split()
-        if not all(map(str.isdecimal, breaks)):
-            raise InputError("breaks must be whole numbers with spaces between them")
-        digits = row.get("confidence", "")  # which a spreadsheet may have rounded, as a number
-        return Chain(
-            id=row["id"],
-            sequence=sequence,
-            ss3=ss3,
-            ss8=ss8,
-            breaks=tuple(sorted(set(map(int, breaks)))) if breaks else (),
-            confidence=digits if digits.isdecimal() and len(digits) == len(sequence) else None,
+    def next_id(self, cells: Sequence[str]) -> str:
+        """The row's id; in a table with none, the file's name and the row's number."""
+        self._rows += 1
+        if self._id is None:
+            return f"{self._stem}_{self._rows}"
+        id = self.text(cells[self._id])
+        return (
+            f"{id}_{cells[self._chain]}" if self._chain is not None and cells[self._chain] else id
         )
-    except InputError as error:
-        raise InputError.at(source, str(error), line=line, id=row["id"]) from None
+
+    def breaks(self, cells: Sequence[str]) -> tuple[int, ...]:
+        if (cell := self.cell(cells, "breaks")) in MISSING_CELLS:
+            return ()
+        numbers = [number.removesuffix(".0") for number in cell.split()]  # as pandas writes one
+        if not all(map(str.isdecimal, numbers)):
+            raise InputError("breaks must be whole numbers with spaces between them")
+        return tuple(sorted(set(map(int, numbers))))
+
+    def other_cells(self, cells: Sequence[str], taken: Iterable[int] = ()) -> dict[str, str]:
+        others = self._others.items()
+        return {name: self.text(cells[index]) for index, name in others if index not in taken}
 
 
 def recognise(document: Document) -> bool:
-    header = find_header(document.head.splitlines())
-    return header is not None and "id" in header[2]
+    return find_header(document.head.splitlines()) is not None
 
 
 def read(document: Document) -> Iterator[Chain]:
-    for line, row in parse_rows(document.lines(), document.source):
-        yield chain_of(row, document.source, line)
+    for line, record in read_records(document):
+        if not isinstance(record, Chain):
+            problem = "there are no states; give them as ss3 or ss8, or run pssp predict first"
+            raise document.error(problem, line, record.id)
+        yield record
 
 
-def tsv_row(cells: Sequence[str]) -> str:
-    """A row whose first cell, the id, is quoted if a reader would otherwise misread it."""
-    first = (
-        _quoted(cells[0]) if cells[0].startswith('"') or not cells[0].isprintable() else cells[0]
+def read_records(document: Document) -> Iterator[tuple[int, Protein]]:
+    """Yield each row's line number and record, which is a `Chain` if the row has any track."""
+    try:
+        header, lines = split_header_row(document.lines())
+        rows = list(split_rows(header, lines, header.line))
+    except RowError as error:
+        raise document.error(str(error), error.line) from None
+    reader, tracks = RowReader(header, document.source), TrackReader(header, document.source)
+    tracks.guess_states(cells for _, cells in rows)
+    for line, cells in rows:
+        id = reader.next_id(cells)
+        try:
+            fields = _fields(id, cells, reader, tracks)
+        except InputError as error:
+            raise document.error(str(error), line, id) from None
+        if found := fields.pop("tracks"):
+            yield line, document.chain(line, tracks=found, **fields)
+        else:
+            yield line, Protein(**fields)
+
+
+def _fields(id: str, cells: list[str], reader: RowReader, track_reader: TrackReader) -> Any:
+    if not id:
+        raise InputError("the id is empty")
+    states = track_reader.states(cells)
+    length = max(map(len, states.values()), default=0)
+    sequence = reader.cell(cells, "sequence")
+    if sequence in MISSING_CELLS and len(sequence) != length:
+        sequence = ""
+    sequence = letters_of(sequence).upper()
+    cells = (
+        [reader.text(cell) for cell in cells] if any(cell[:1] == "'" for cell in cells) else cells
     )
-    return "\t".join([first, *cells[1:]]) + "\n"
+    tracks = states | track_reader.other_tracks(cells, length or len(sequence.removesuffix("*")))
+    if sequence.endswith("*"):  # a stop is no residue, and nothing is predicted for it
+        sequence = sequence[:-1]
+        tracks = {
+            name: value[:-1] if len(value) == len(sequence) + 1 else value
+            for name, value in tracks.items()
+        }
+    if stray := stray_letter(sequence, SEQUENCE_LETTERS):
+        raise InputError(f"{stray!r} is no amino acid")
+    digits = reader.cell(cells, "confidence")  # which a spreadsheet may have rounded, as a number
+    if tracks and digits.isdecimal() and len(digits) == len(sequence):
+        tracks["confidence"] = digits
+    return {
+        "id": id,
+        "sequence": sequence.replace("*", "X"),
+        "description": reader.cell(cells, "description"),
+        "breaks": reader.breaks(cells),
+        "columns": reader.other_cells(cells, track_reader.indices()),
+        "tracks": tracks,
+    }
+
+
+def column_names(path: PathLike) -> list[str]:
+    """The names in a table's header, in lower case; none if the file is no table."""
+    with open_bytes(path) as file:
+        header = find_header(decoded(file))
+    return list(header.names) if header else []
+
+
+def _row(cells: Iterable[str], delimiter: str, quoting: int = csv.QUOTE_MINIMAL) -> str:
+    return str(_ROW_WRITERS[delimiter, quoting].writerow(cells)).removesuffix("\r\n")
+
+
+def tsv_row(cells: Iterable[str]) -> str:
+    return _row(cells, "\t") + "\n"
+
+
+def _as_text(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) else cell
 
 
 def csv_text(text: str) -> str:
     """A CSV cell that a spreadsheet shows as text; `from_csv_text` undoes it."""
-    text = "'" + text if _FORMULA.match(text) else text
-    return _quoted(text) if _NEEDS_QUOTES.search(text) else text
+    may_be_split = ";" in text or "\t" in text  # by a spreadsheet that takes these for delimiters
+    return _row([_as_text(text)], ",", csv.QUOTE_ALL if may_be_split else csv.QUOTE_MINIMAL)
 
 
 def from_csv_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
+def format_chains(
+    chains: Sequence[Protein], *, columns: bool = False, delimiter: str = "\t"
+) -> Iterator[str]:
+    """The lines of a table with the tracks and breaks that any of `chains` has.
+
+    With `columns`, it has their other columns too. With commas, no cell is left a formula.
+    """
+    all_tracks = [chain.tracks if isinstance(chain, Chain) else {} for chain in chains]
+    filled = {name for tracks in all_tracks for name in tracks if name in CELL_TRACKS}
+    filled |= {"breaks" for chain in chains if chain.breaks}
+    order = dict.fromkeys([*STATE_COLUMNS, "breaks", *CELL_TRACKS])
+    others = [name for chain in chains for name in chain.columns or ()] if columns else []
+    ours = ["id", "sequence", *(name for name in order if name in filled)]
+    others = [name for name in dict.fromkeys(others) if name not in ours]
+    yield _line([*ours, *others], delimiter)
+    for chain, tracks in zip(chains, all_tracks, strict=True):
+        breaks = " ".join(map(str, chain.breaks))
+        cells = [breaks if name == "breaks" else track_cell(name, tracks) for name in ours[2:]]
+        other_cells = [(chain.columns or {}).get(name, "") for name in others]
+        yield _line([chain.id, chain.sequence, *cells, *other_cells], delimiter)
 
 
-def format_chains(chains: Sequence[Chain]) -> Iterator[str]:
-    """The table of labelled chains, with the columns that any of them fills."""
-    columns = [name for name in ("ss3", "ss8") if any(getattr(each, name) for each in chains)]
-    broken = any(each.breaks for each in chains)
-    yield tsv_row(["id", "sequence", *columns] + ["breaks"] * broken)
-    for each in chains:
-        states = [getattr(each, name) or "" for name in columns]
-        yield tsv_row(
-            [each.id, each.sequence, *states] + [" ".join(map(str, each.breaks))] * broken
-        )
+def write_chains(path: PathLike, chains: Sequence[Protein], *, columns: bool = False) -> None:
+    """Write the table of `format_chains`: as CSV if the name says so, and otherwise with tabs."""
+    check_extension(path, TABLE_SUFFIXES)
+    delimiter = "," if content_suffix(path) == ".csv" else "\t"
+    write_text(path, format_chains(chains, columns=columns, delimiter=delimiter))
 
 
-def has_column(path: PathLike, name: str) -> bool:
-    with open_bytes(path) as file:
-        header = find_header(file.read(_LONGEST_HEADER).decode("utf-8-sig", "replace").splitlines())
-    return header is not None and name.lower() in header[2]
+def _line(cells: Sequence[str], delimiter: str) -> str:
+    if delimiter == "\t":
+        return tsv_row(cells)
+    id, *rest = cells
+    rest = [cell if not cell or _NUMBER.fullmatch(cell) else csv_text(cell) for cell in rest]
+    return ",".join([csv_text(id), *rest]) + "\n"
 
 
 def write(prediction: Prediction) -> bytes:
-    cells = [prediction.id, prediction.sequence, prediction.ss3, prediction.ss8 or ""]
-    return tsv_row([*cells, prediction.confidence]).encode()
+    id, tracks = prediction.id, prediction.tracks
+    cells = [id if id.isalnum() else _row([id], "\t"), prediction.sequence]
+    cells += [str(tracks.get(name, "")) for name in _PREDICTION_TRACKS]
+    return ("\t".join(cells) + "\n").encode()
+
+
+Row = dict[str, str]
+
+
+def read_rows(path: PathLike) -> Iterator[tuple[int, Row]]:
+    header, lines = split_header_row(Document(path).lines())
+    for line, cells in split_rows(header, lines, header.line):
+        yield line, dict(zip(header.names, cells, strict=False))
+
+
+def chain_of(row: Row, source: object, line: int) -> Chain:
+    text = tsv_row(row) + tsv_row(row.values())
+    return next(read(Document(str(source), text.encode())))
+
+
+def has_column(path: PathLike, name: str) -> bool:
+    return name.lower() in column_names(path)

@@ -1,5 +1,6 @@
 import os
 import stat
+import zipfile
 
 import pssp
 import pytest
@@ -62,3 +63,11 @@ def test_control_characters_do_not_reach_a_terminal(cli):
         (["encodings", "morgan", "\x1b]0;x\x07"], 2),
     ):
         assert r"\x1b]0;x\x07" in cli(*arguments, status=status).stderr
+
+
+def test_a_writer_may_seek_back(tmp_path):
+    with outputs.write_whole(tmp_path / "a.zip") as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("first", "one")
+        archive.writestr("second", "two")
+    with zipfile.ZipFile(tmp_path / "a.zip") as archive:
+        assert [archive.read(name) for name in ("first", "second")] == [b"one", b"two"]

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from itertools import combinations
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from pssp.errors import InputError
 from pssp.files import STANDARD_STREAM, PathLike, is_stream
@@ -100,9 +100,9 @@ def output_target(path: PathLike) -> Path:
     return target
 
 
-def open_partial(partial: Path, target: Path) -> BinaryIO:
+def open_partial(partial: Path, target: Path, mode: Literal["w+b", "a+b"]) -> BinaryIO:
     """Open the file that is to replace `target`, for others to read only if they may read that."""
-    file = partial.open("a+b")
+    file = partial.open(mode)
     with suppress(OSError):  # there may be no target yet, and some file systems have no modes
         partial.chmod(target.stat().st_mode & 0o777 | 0o600)
     return file
@@ -134,7 +134,7 @@ def write_whole(path: PathLike) -> Iterator[BinaryIO]:
     target = output_target(path)
     partial = target.with_name(f".pssp-{os.urandom(6).hex()}.partial")
     try:
-        with open_partial(partial, target) as file:
+        with open_partial(partial, target, "w+b") as file:
             yield file
         publish(partial, target)
     finally:

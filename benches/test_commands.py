@@ -6,6 +6,7 @@ import sys
 import pssp
 import pytest
 from pssp.formats.writers import WRITERS
+from pssp.outputs import COMPRESSION_SUFFIXES
 from workloads import PSSP, proteins, run, states, write_fasta
 
 
@@ -17,23 +18,15 @@ def test_one_protein(benchmark, name):
 
 
 @pytest.mark.parametrize(
-    "suffix", [*(each.extensions[0] for each in WRITERS.values()), ".tsv.gz", ".csv.gz"]
+    ("format", "compression"),
+    [(name, "") for name, writer in WRITERS.items() if not writer.one_protein]
+    + [(name, suffix) for name in ("tsv", "csv") for suffix in COMPRESSION_SUFFIXES],
 )
-def test_formats(benchmark, tmp_path, suffix):
+def test_formats(benchmark, tmp_path, format, compression):
     benchmark.group = "formats, fast on 1,000,000 residues, one thread"
     source = write_fasta(tmp_path / "a.fasta", proteins(1_000_000))
-    command = [
-        PSSP,
-        "predict",
-        source,
-        "-m",
-        "fast",
-        "--threads",
-        1,
-        "-o",
-        tmp_path / f"out{suffix}",
-    ]
-    benchmark.pedantic(run, command, rounds=1)
+    options = ["-m", "fast", "--threads", 1, "-f", format, "-o", tmp_path / f"out{compression}"]
+    benchmark.pedantic(run, [PSSP, "predict", source, *options], rounds=1)
 
 
 @pytest.mark.parametrize("residues", [12, 20_000, 200_000])

@@ -22,6 +22,14 @@ def proteins(residues, seed=0):
     return found
 
 
+def peptides(count, seed=0):
+    """Random sequences of 8 to 12 residues."""
+    rng = np.random.default_rng(seed)
+    letters = spell(rng.integers(20, size=12 * count), AMINO_ACIDS)
+    lengths = rng.integers(8, 13, count)
+    return [letters[12 * index : 12 * index + length] for index, length in enumerate(lengths)]
+
+
 def write_fasta(path, sequences):
     with open(path, "w") as file:
         for index, sequence in enumerate(sequences):

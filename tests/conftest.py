@@ -5,10 +5,12 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import pssp
 import pytest
 from hypothesis import HealthCheck, settings
 from pssp.cli import main
 from pssp.kernels import engine as engines
+from xopen import xopen
 
 ROOT = Path(__file__).parent.parent
 
@@ -46,7 +48,7 @@ def hugging_face():
     from pssp.inference import esm
 
     try:
-        return esm._download(esm.CHECKPOINTS["esm2-8m"]).parent
+        return esm._download(esm.LANGUAGE_MODELS["esm2-8m"]).parent
     except PsspError:
         if os.environ.get("CI"):
             raise
@@ -110,3 +112,18 @@ def cli_process():
         return done
 
     return run
+
+
+@pytest.fixture
+def long_job(monkeypatch):
+    """Makes a small input behave as a large one: many batches, read twice, and journalled."""
+    monkeypatch.setattr("pssp.jobs.protein_job.batch_residues", lambda _: 1000)
+    monkeypatch.setattr("pssp.jobs.protein_job._MOST_BYTES_KEPT", 0)
+    monkeypatch.setattr("pssp.jobs.journal.SECONDS_BETWEEN_ENTRIES", 0)
+
+
+def predicted(proteins, output, model="fast", **options):
+    """What `predict_to` writes to `output`, decompressed."""
+    pssp.predict_to(proteins, output, model=model, **options)
+    with xopen(output, "rb", threads=0) as file:
+        return file.read()

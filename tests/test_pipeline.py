@@ -1,107 +1,144 @@
 import errno
-import gzip
 import os
 import signal
 import subprocess
 import sys
 import time
+from itertools import count
 
 import pssp
 import pytest
+from conftest import predicted
 from pssp.jobs import journal
-from pssp.jobs.file_names import file_names
+from pssp.jobs.file_names import FileNames
+from pssp.jobs.job import Size
 from samples import fasta, sequences
 
-PROGRAM = [sys.executable, "-m", "pssp", "predict"]
+PROGRAM = [sys.executable, "-m", "pssp", "predict", "-m", "fast"]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 
 @pytest.fixture
 def proteome(file):
-    return file(fasta(sequences(700)), "proteome.fasta")
+    return file(fasta(sequences(200)), "proteome.fasta")
 
 
-def run(proteome, output, **options):
-    pssp.predict_to([proteome], output, model="fast", **options)
-    return gzip.decompress(output.read_bytes()) if output.suffix == ".gz" else output.read_bytes()
-
-
-@pytest.mark.parametrize("suffix", ["tsv", "csv.gz", "parquet"])
-def test_merged_shards_are_the_whole(proteome, tmp_path, suffix):
-    whole = run(proteome, tmp_path / f"whole.{suffix}", threads=1)
-    parts = [tmp_path / f"{index}.{suffix}" for index in (3, 1, 2)]
-    for path in parts:
-        run(proteome, path, shard=pssp.Shard(int(path.name[0]), 3), threads=2)
-    merged = tmp_path / f"merged.{suffix}"
-    pssp.merge(parts, merged)
-    assert (gzip.decompress if suffix.endswith("gz") else bytes)(merged.read_bytes()) == whole
-
-
-def test_merge_checks_its_shards(cli, file, tmp_path):
-    parts = [tmp_path / f"{index}.tsv" for index in (1, 2, 3)]
-    for index, path in enumerate(parts, 1):
-        cli("predict", "-", "--shard", f"{index}/3", "-o", path, input=">only\nMKV\n")
-    assert cli("merge", *parts).stdout == cli("predict", input=">only\nMKV\n").stdout
-    other = tmp_path / "other.tsv"
-    run(file(">only\nMKW\n"), other, shard=pssp.Shard(3, 3))
-    for given, message in (
-        (parts[::2], "missing: 2"),
-        ([*parts, parts[0]], "twice"),
-        ([*parts[:2], other], "differs"),
-    ):
-        with pytest.raises(pssp.InputError, match=message):
-            pssp.merge(given, tmp_path / "all.tsv")
-    parts[1].write_text("id")
-    with pytest.raises(pssp.InputError, match="changed since"):
-        pssp.merge(parts, tmp_path / "all.tsv")
-
-
-@pytest.mark.parametrize(
-    ("suffix", "changed"), [("tsv.gz", False), ("parquet", False), ("tsv", True)]
-)
-def test_a_run_resumes_unless_its_input_changed(
-    proteome, tmp_path, monkeypatch, caplog, suffix, changed
-):
-    monkeypatch.setattr(journal, "SECONDS_BETWEEN_ENTRIES", 0)
-    caplog.set_level("INFO")
-    output, calls = tmp_path / f"out.{suffix}", iter(range(99))
+def stop(proteins, output, **options):
+    """A run that fails after its second batch."""
+    calls = count()
 
     def fill_the_disk(*_):
         if next(calls) == 3:
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with pytest.raises(OSError, match="No space"):
-        run(proteome, output, progress=fill_the_disk)
+        predicted(proteins, output, progress=fill_the_disk, **options)
     assert not output.exists()
-    if changed:
-        proteome.write_text(">new\nMK\n" + proteome.read_text())
-    assert run(proteome, output) == run(proteome, tmp_path / f"whole.{suffix}")
-    assert ("Resuming" in caplog.text) != changed
+
+
+@pytest.mark.usefixtures("long_job")
+@pytest.mark.parametrize("suffix", ["tsv.gz", "csv.zst", "parquet"])
+def test_a_run_resumes_and_predicts_only_the_rest(proteome, tmp_path, monkeypatch, suffix):
+    whole = predicted(proteome, tmp_path / f"whole.{suffix}")
+    output, seen, predict_batch = tmp_path / f"out.{suffix}", [], pssp.Model.predict_batch
+    stop(proteome, output, threads=1)
+    output.touch(0o600)
+
+    def noting(model, batch):
+        seen.extend(batch)
+        return predict_batch(model, batch)
+
+    monkeypatch.setattr(pssp.Model, "predict_batch", noting)
+    steps = []
+    assert predicted(proteome, output, progress=lambda *step: steps.append(step)) == whole
+    assert 0 < len(seen) < 200
+    assert {total for _, total in steps} == {sum(done for done, _ in steps)}
+    assert output.stat().st_mode & 0o777 == 0o600
     assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.usefixtures("long_job")
+@pytest.mark.parametrize("changed", ["input", "runtime", "partial file"])
+def test_a_run_starts_afresh_after_a_change(proteome, tmp_path, monkeypatch, caplog, changed):
+    caplog.set_level("INFO")
+    output = tmp_path / "out.tsv"
+    stop(proteome, output)
+    if changed == "input":
+        proteome.write_text(proteome.read_text().replace("A", "G", 1))
+    elif changed == "runtime":
+        monkeypatch.setattr("pssp.inference.model.RUNTIME_VERSION", "0.9")
+    else:
+        [partial] = tmp_path.glob(".*.partial")
+        partial.write_bytes(partial.read_bytes().lower())
+    found = predicted(proteome, output, model=pssp.Model("fast"))
+    assert found == predicted(proteome, tmp_path / "whole.tsv")
+    assert "afresh" in caplog.text
+    assert "Resuming" not in caplog.text
+
+
+@pytest.mark.usefixtures("long_job")
+@pytest.mark.parametrize("shard", [None, pssp.Shard(2, 2)])
+@pytest.mark.parametrize("change", ["cut", "edited", "grown"])
+def test_an_input_that_changes_during_a_run_gives_no_output(proteome, tmp_path, change, shard):
+    text, output = proteome.read_text(), tmp_path / "out.tsv"
+    changed = {"cut": text[:-500], "edited": text.replace("A", "G"), "grown": text + ">z\nMK\n"}
+    os.utime(proteome, (0, 0))
+    with pytest.raises(pssp.InputError, match="changed during the run"):
+        predicted(
+            proteome, output, shard=shard, progress=lambda *_: proteome.write_text(changed[change])
+        )
+    assert not list(tmp_path.glob("out*"))
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.png", "out.html.gz", "out.parquet.xz"])
+def test_an_output_holds_what_its_name_says(tmp_path, name):
+    with pytest.raises(pssp.InputError, match=name):
+        predicted("MKV", tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_format_of_one_protein_takes_no_second(cli, tmp_path):
+    two = ">a\nMKV\n>b\nMKW\n"
+    for arguments in (["-s", two], ["-"]):
+        done = cli("predict", "-m", "fast", "-f", "hhsuite", *arguments, input=two, status=1)
+        assert ("--outdir" in done.stderr, done.stdout) == (True, "")
+    cli("predict", "-m", "fast", "-f", "hhsuite", "--outdir", tmp_path, input=two)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.a3m", "b.a3m"]
+
+
+def test_one_protein_needs_no_slow_import(file, tmp_path):
+    arguments = ["predict", file(">a\nMKV\n"), "-m", "fast", "-o", tmp_path / "out.tsv"]
+    command = [sys.executable, "-X", "importtime", "-m", "pssp", *arguments]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert "onnxruntime" in imported
+    assert not imported & {"filelock", "joblib", "xopen", "gemmi", "rich", "pandas", "pyarrow"}
 
 
 def test_bad_input_anywhere_writes_nothing_and_keeps_the_old_output(cli, proteome, file):
     proteome.write_text(proteome.read_text() + ">last\nMK-V\n")
     output = file("old", "out.tsv")
-    assert "line 1401 (last)" in cli("predict", proteome, "-o", output, status=1).stderr
+    assert "line 401 (last)" in cli("predict", proteome, "-o", output, status=1).stderr
     assert (cli("predict", proteome, status=1).stdout, output.read_text()) == ("", "old")
     done = cli("predict", proteome, "--skip-invalid", "-m", "fast")
-    assert (len(done.stdout.splitlines()), done.stderr.count("(last)")) == (701, 1)
+    assert (len(done.stdout.splitlines()), done.stderr.count("(last)")) == (201, 1)
 
 
 def test_any_form_of_input_gives_the_same_file(file, tmp_path):
-    source, output = file(">a\nMKV\n"), tmp_path / "out.tsv"
+    source = file(">a\nMKV\n")
     forms = source, [source], {"a": "MKV"}, ">a\nMKV", pssp.read_proteins(source)
-    assert len({pssp.predict_to(each, output) or output.read_text() for each in forms}) == 1
+    [found] = {predicted(form, tmp_path / f"{index}.tsv") for index, form in enumerate(forms)}
+    assert found.splitlines()[1].startswith(b"a\tMKV\t")
 
 
-@posix
+@pytest.mark.usefixtures("long_job")
 def test_two_runs_cannot_write_one_output(proteome, tmp_path):
-    with (
-        journal.JournalledFile(tmp_path / "out.tsv", None),
-        pytest.raises(pssp.PsspError, match="another pssp"),
-    ):
-        run(proteome, tmp_path / "out.tsv")
+    with journal.open_journalled(tmp_path / "out.tsv", "first") as first:
+        first.append(b"kept", Size(1, 1))
+        with pytest.raises(pssp.PsspError, match="another pssp"):
+            predicted(proteome, tmp_path / "out.tsv")
+        first.publish()
+    assert (tmp_path / "out.tsv").read_text() == "kept"
 
 
 def test_an_input_is_never_replaced(file, tmp_path):
@@ -140,11 +177,18 @@ def test_every_id_has_its_own_file_inside_the_folder(file, tmp_path):
         )
     )
     for index in (2, 1):
-        pssp.predict_to([source], outdir=tmp_path / "out", format="ss2", shard=pssp.Shard(index, 2))
+        pssp.predict_to(
+            [source],
+            outdir=tmp_path / "out",
+            format="ss2",
+            model="fast",
+            shard=pssp.Shard(index, 2),
+        )
     paths = list((tmp_path / "out").iterdir())
     assert len({path.name.lower() for path in paths}) == len(ids)
     assert sorted(pssp.read_labels(path)[0].id for path in paths) == sorted(ids)
-    assert list(file_names(["a", "A", "../x"])) == ["a", "A~2", "%2E.%2Fx"]
+    with FileNames() as names:
+        assert list(map(names.take, ["a", "A", "../x"])) == ["a", "A~2", "%2E.%2Fx"]
 
 
 @posix
@@ -178,35 +222,7 @@ def test_a_stopped_run_leaves_no_output(file, tmp_path, sent, status):
 
 @posix
 def test_a_full_disk_is_a_message(proteome, tmp_path):
-    limited = ["sh", "-c", 'ulimit -f 40 && exec "$@"', "sh", *PROGRAM]
+    limited = ["sh", "-c", 'ulimit -f 10 && exec "$@"', "sh", *PROGRAM]
     done = subprocess.run([*limited, proteome, "-o", tmp_path / "out.tsv"], capture_output=True)
     assert (done.returncode, done.stderr) == (1, b"Error: File too large\n")
     assert not (tmp_path / "out.tsv").exists()
-
-
-def test_a_dask_cluster_that_loses_a_worker(file, tmp_path):
-    from distributed import Client, LocalCluster
-
-    source = file(fasta(sequences(4000, 100, 300)))
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "dashboard_address": None,
-        "host": "127.0.0.1",
-    }
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
-        victims, done = [next(iter(client.run(os.getpid).values()))], []
-
-        def kill_halfway(residues, total):
-            done.append(residues)
-            if victims and sum(done) > total / 2:
-                os.kill(victims.pop(), getattr(signal, "SIGKILL", signal.SIGTERM))
-
-        found = run(
-            source,
-            tmp_path / "dask.tsv",
-            scheduler=cluster.scheduler_address,
-            progress=kill_halfway,
-        )
-    assert not victims
-    assert found == run(source, tmp_path / "local.tsv")

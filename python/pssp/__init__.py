@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from pssp.inference.predict import predict_stream as predict_stream
     from pssp.jobs.pipeline import predict_to as predict_to
     from pssp.jobs.shards import Shard as Shard
-    from pssp.jobs.shards import merge as merge
+    from pssp.jobs.merging import merge as merge
     from pssp.kernels.dice import dice_distances as dice_distances
     from pssp.kernels.fastmap import fastmap as fastmap
     from pssp.kernels.padding import pad as pad
@@ -45,7 +45,8 @@ _EXPORTS = {
     "inference.predict": ["predict", "predict_stream"],
     "inference.model": ["Model"],
     "jobs.pipeline": ["predict_to"],
-    "jobs.shards": ["Shard", "merge"],
+    "jobs.merging": ["merge"],
+    "jobs.shards": ["Shard"],
     "kernels.dice": ["dice_distances"],
     "kernels.fastmap": ["fastmap"],
     "kernels.padding": ["pad"],

@@ -15,6 +15,7 @@ from pssp.files import STANDARD_STREAM, PathLike, is_stream
 
 COMPRESSION_SUFFIXES = ".gz", ".bz2", ".xz", ".zst"
 
+_STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 _WELL_KNOWN_SUFFIXES = {
     *(".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".xml", ".yaml", ".yml", ".toml"),
     *(".parquet", ".feather", ".arrow", ".npy", ".npz", ".h5", ".hdf5", ".pkl", ".pickle"),
@@ -54,20 +55,26 @@ def check_extension(path: PathLike | None, allowed_suffixes: Collection[str]) ->
         )
 
 
+class InputsToKeep:
+    """Files and folders that no output may replace, nor any file already inside them."""
+
+    def __init__(self, inputs: Iterable[PathLike]) -> None:
+        self._identities = set()
+        for path in inputs:
+            with suppress(OSError):  # what does not exist cannot be lost
+                self._identities.add(_identity(path))
+
+    def refuse_overwriting(self, output: PathLike | None) -> None:
+        if output is None or str(output) == STANDARD_STREAM or not os.path.isfile(output):
+            return
+        target = Path(output).resolve()
+        if not self._identities.isdisjoint(map(_identity, [target, *target.parents])):
+            raise InputError.at(output, "this is also an input; choose another name for the output")
+
+
 def refuse_overwriting(output: PathLike | None, inputs: Iterable[PathLike]) -> None:
     """Raise if `output` is one of `inputs`, or a file already inside one, under any name."""
-    if output is None or str(output) == STANDARD_STREAM or not os.path.isfile(output):
-        return
-    target = Path(output).resolve()
-    for source in inputs:
-        if str(source) == STANDARD_STREAM:
-            same = os.path.samestat(os.fstat(0), target.stat())
-        else:
-            same = os.path.exists(source) and any(
-                map(Path(source).samefile, [target, *target.parents])
-            )
-        if same:
-            raise InputError.at(output, "this is also an input; choose another name for the output")
+    InputsToKeep(inputs).refuse_overwriting(output)
 
 
 def refuse_same_output(*outputs: PathLike | None) -> None:
@@ -81,13 +88,15 @@ def refuse_same_output(*outputs: PathLike | None) -> None:
 
 def _is_same_file(first: PathLike, second: PathLike) -> bool:
     try:
-        return os.path.samestat(_status(first), _status(second))
+        return _identity(first, _STANDARD_OUTPUT) == _identity(second, _STANDARD_OUTPUT)
     except OSError:  # one of them does not exist yet
         return os.path.realpath(first) == os.path.realpath(second)
 
 
-def _status(output: PathLike) -> os.stat_result:
-    return os.fstat(sys.stdout.fileno()) if str(output) == STANDARD_STREAM else os.stat(output)
+def _identity(path: PathLike, stream: int = _STANDARD_INPUT) -> tuple[int, int]:
+    """What all the names of one file share. `-` is the descriptor `stream`."""
+    status = os.stat(stream if str(path) == STANDARD_STREAM else path)
+    return status.st_dev, status.st_ino
 
 
 def output_target(path: PathLike) -> Path:
@@ -157,7 +166,7 @@ def write_text(path: PathLike, pieces: Iterable[str]) -> None:
 
 def compressed(data: bytes, path: PathLike) -> bytes:
     """`data`, compressed as the name says. Such pieces, one after another, are a valid file."""
-    if not (data and compression_suffix(path)):
+    if not compression_suffix(path):
         return data
     buffer = io.BytesIO()
     with _compressing(buffer, path) as packing:
@@ -172,7 +181,3 @@ def _compressing(file: BinaryIO, path: PathLike) -> AbstractContextManager[Binar
 
     # The lowest level, since a higher one can take longer than predicting does.
     return xopen(file, "wb", compresslevel=1, threads=0, format=suffix[1:])
-
-
-def is_gzip_name(path: PathLike) -> bool:
-    return compression_suffix(path) == ".gz"

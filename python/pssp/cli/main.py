@@ -15,7 +15,7 @@ from pssp.errors import PsspError, printable
 from pssp.version import VERSION
 
 COMMANDS = {
-    "predict": "Predict secondary structure from sequences.",
+    "predict": "Predict from sequences, structures or alignments.",
     "score": "Score one predictor against a reference.",
     "compare": "Compare predictors on one reference, with statistics.",
     "labels": "Turn structures, DSSP files or predictions into the table.",
@@ -76,7 +76,11 @@ def _print_version(ctx: click.Context, _: click.Parameter, wanted: bool) -> None
         ctx.exit()
 
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="\b\nExample:\n  pssp predict proteins.fasta -o predictions.tsv",
+)
 @click.option(
     "--version", is_flag=True, is_eager=True, expose_value=False, callback=_print_version,
     help="Show the version and the engine in use.",

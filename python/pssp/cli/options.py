@@ -36,6 +36,11 @@ esm_folder = click.option(
 )
 
 
+def examples(*commands: str) -> str:
+    """The end of a command's help; `\\b` keeps click from wrapping the lines."""
+    return "\n  ".join([f"\b\nExample{'s' * (len(commands) > 1)}:", *commands])
+
+
 def together(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
     def apply(function: Function) -> Function:
         for option in reversed(options):

@@ -22,9 +22,19 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> Shard | N
         raise click.BadParameter(str(error)) from None
 
 
-@click.command()
-@click.argument("files", metavar="[FASTA ...|-]", nargs=-1, type=options.PATH)
+@click.command(
+    epilog=options.examples(
+        "pssp predict -s MQIFVKTLTGKTITLEVEPS",
+        "pssp predict proteome.fasta.gz -m fast -o proteome.tsv.gz",
+        "pssp predict --alignment family.a3m -f hhsuite -o annotated.a3m",
+    )
+)
+@click.argument("files", metavar="[FILE ...|-]", nargs=-1, type=options.PATH)
 @options.sequences
+@click.option(
+    "--alignment", is_flag=True,
+    help="Each file, or each file of a folder, is an alignment: predict its first sequence.",
+)  # fmt: skip
 @options.model
 @click.option(
     "-f", "--format", type=click.Choice(list(WRITERS)), metavar="FORMAT",
@@ -37,6 +47,10 @@ def _shard(_: click.Context, __: click.Parameter, text: str | None) -> Shard | N
     "--shard", metavar="I/N", callback=_shard, help="Predict part I of N, counted from 1."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--wait-for-workers", type=click.FloatRange(0), metavar="SECONDS",
+    help="How long the cluster may have no workers. Default: 30, or no limit with dask-jobqueue.",
+)  # fmt: skip
 @click.option(
     "--skip-invalid", is_flag=True, help="List the records that cannot be predicted, and go on."
 )
@@ -52,7 +66,13 @@ def command(
     outdir: Path | None,
     **settings: Any,
 ) -> None:
-    """Predict secondary structure from FASTA files, tables or standard input."""
+    """Predict secondary structure, disorder, accessibility and backbone angles.
+
+    A FILE is FASTA, a table of sequences, or a structure in PDB or mmCIF format, compressed or not.
+    With --alignment it is A3M, aligned FASTA, Stockholm or Clustal. `-` is standard input.
+    """
+    if settings["alignment"] and sequences:
+        raise click.UsageError("--alignment takes files or folders, not a sequence with -s")
     to_file = str(output) != STANDARD_STREAM
     if to_file and outdir:
         raise click.UsageError("give either -o or --outdir")
@@ -61,8 +81,8 @@ def command(
             raise click.UsageError("give a FASTA file, or a sequence with -s")
         files = (Path(STANDARD_STREAM),)
     to_terminal = not (to_file or outdir) and sys.stdout.isatty()
-    if to_terminal and format == "parquet":
-        raise click.UsageError("Parquet is not for a terminal; give -o FILE")
+    if to_terminal and format and WRITERS[format].binary:
+        raise click.UsageError(f"{format} is not for a terminal; give -o FILE")
     if to_terminal and format is None:
         format = "text" if os.environ.get("NO_COLOR") else "colour"
     with _progress_bar(sys.stderr.isatty() and not to_terminal) as progress:
@@ -82,7 +102,8 @@ def _progress_bar(wanted: bool) -> Iterator[Progress | None]:
     task = bar.add_task("Predicting", total=None)
 
     def advance(residues: int, total: int | None) -> None:
-        bar.start()  # only now, so that earlier messages and downloads have the terminal
+        if residues:  # only now, so that earlier messages and downloads have the terminal
+            bar.start()
         bar.update(task, advance=residues, total=total)
 
     try:

@@ -1,73 +1,71 @@
-"""The input of one run of `pssp predict`: checked first, then read as often as needed."""
+"""What the pipeline needs of its input, whether that is proteins or alignments."""
 
-import hashlib
-import os
-import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Protocol, Self
 
-from pssp.errors import InputError
-from pssp.files import PathLike, is_stream, open_bytes
-from pssp.formats.proteins import Proteins, read_proteins
-from pssp.jobs.shards import Shard
-from pssp.records import Protein
+from pssp.inference.model import Model
+from pssp.records import Prediction
 
 NOTHING_LEFT = "no record can be predicted"
 
 
-class Job:
-    """Whatever can be read twice is read to its end now, so that no fault turns up hours later.
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """The options that decide which records are predicted."""
+
+    skip_invalid: bool = False
+    allow_dna: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    proteins: int
+    residues: int
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """What a task gives: `parts` is one piece for all its proteins, or else a piece for each id."""
+
+    parts: list[bytes]
+    ids: list[str]
+    size: Size
+
+    @classmethod
+    def of(cls, predictions: list[Prediction], parts: list[bytes]) -> Self:
+        residues = sum([len(prediction.sequence) for prediction in predictions])
+        ids = [prediction.id for prediction in predictions]
+        return cls(parts, ids, Size(len(predictions), residues))
+
+
+class Task(Protocol):
+    """A unit of work, which runs on a thread here or on a worker elsewhere."""
+
+    def run(self, model: Model, format: str, *, apart: bool) -> Output:
+        """Predict and format. With `apart`, each protein gets a piece of its own."""
+
+
+class Job(Protocol):
+    """One run's or one shard's input. Making it checks it, so that no fault turns up hours later.
 
     Attributes:
-        files: The inputs that are paths.
-        digest: Of all the proteins; `None` for a pipe or an iterator.
-        span: This job takes the proteins that start at these residues; `None` likewise.
+        paths: All the input files, those of other shards too.
+        size: Of this job's part. `None` for a pipe or an iterator, which is checked as it comes.
     """
 
-    def __init__(
-        self, proteins: Proteins, shard: Shard | None, stack: ExitStack, **rules: bool
-    ) -> None:
-        if shard and isinstance(proteins, Iterator):
-            proteins = list(proteins)
-        inputs: Any = [proteins] if isinstance(proteins, os.PathLike) else proteins
-        listed = isinstance(inputs, list | tuple)
-        self.files = [each for each in inputs if isinstance(each, os.PathLike)] if listed else []
-        once = isinstance(inputs, Iterator) or any(map(is_stream, self.files))
-        if shard and once:  # its share depends on the whole, so a pipe is kept to be read again
-            inputs, once = [_kept(each, stack) for each in inputs], False
-        self._inputs, self._rules = inputs, rules
-        self.digest: str | None = None
-        self.span: range | None = None
-        if not once:
-            digest, residues = hashlib.sha256(), 0
-            for protein, _ in self.everything():
-                digest.update(f">{protein.id}\n{protein.sequence}\n".encode())
-                residues += len(protein.sequence)
-            if not residues:
-                raise InputError(NOTHING_LEFT)
-            self.digest, self.span = digest.hexdigest(), (shard or Shard(1, 1)).span(residues)
+    paths: list[Path]
+    size: Size | None
 
-    def everything(self) -> Iterator[tuple[Protein, bool]]:
-        """The proteins up to this job's last, and whether each is this job's."""
-        start = 0
-        for protein in read_proteins(self._inputs, quiet=self.digest is not None, **self._rules):
-            if self.span is not None and start >= self.span.stop:
-                return
-            yield protein, self.span is None or start in self.span
-            start += len(protein.sequence)
+    def digest(self) -> str:
+        """Of the whole input, and of all else that decides where the shards are cut."""
 
-    def proteins(self) -> Iterator[Protein]:
-        return (protein for protein, own in self.everything() if own)
+    def is_short(self, model: Model) -> bool:
+        """Whether it ends too soon for resuming to be worth its cost at the start."""
 
+    def tasks(self, model: Model, *, skipped: int, remote: bool) -> Iterator[Task]:
+        """The work that follows the first `skipped` proteins, in order."""
 
-def _kept(source: PathLike, stack: ExitStack) -> PathLike:
-    if not (isinstance(source, os.PathLike) and is_stream(source)):
-        return source
-    from tempfile import TemporaryDirectory
-
-    copy = Path(stack.enter_context(TemporaryDirectory())) / "sequence"
-    with open_bytes(source) as stream, copy.open("wb") as file:
-        shutil.copyfileobj(stream, file)
-    return copy
+    def earlier_ids(self) -> Iterator[str]:
+        """The ids of all that the shards before this one may predict."""

@@ -4,17 +4,19 @@ import hashlib
 import json
 import logging
 import os
-import sys
 import time
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from types import TracebackType
-from typing import BinaryIO, Self
+from typing import BinaryIO
+
+import filelock
 
 from pssp.errors import PsspError
 from pssp.files import PathLike
-from pssp.outputs import output_target, write_whole
+from pssp.jobs.job import Size
+from pssp.outputs import open_partial, output_target, publish, write_text
 
 log = logging.getLogger(__name__)
 
@@ -24,50 +26,32 @@ _BLOCK = 1 << 20
 
 
 class JournalledFile:
-    """Writes beside `path` under a hidden name, noting now and then how far it has come.
-
-    `run` identifies the input, the model and the format; only the same run resumes. Without one,
-    as for a pipe, nothing is kept after a failure.
+    """A partial file, with a journal that notes now and then how far it has come.
 
     Attributes:
-        proteins: How many have been written.
+        done: The proteins that the file holds.
     """
 
-    def __init__(self, path: PathLike, run: str | None) -> None:
-        self._target = output_target(path)
-        name = hashlib.sha256(bytes(Path(self._target.name))).hexdigest()[:12]
-        self._partial = self._target.with_name(f".pssp-{name}.partial")
-        self._journal = self._partial.with_suffix(".journal")
-        self._run = run
-        self.file: BinaryIO = self._partial.open("a+b")
-        self._lock()
-        self.proteins, self._size, self._checksum = self._recover()
-        self.file.truncate(self._size)
+    def __init__(self, file: BinaryIO, journal: Path, target: Path, run: str) -> None:
+        self.file, self._journal, self._target, self._run = file, journal, target, run
+        self.done, self._bytes, self._checksum = self._recover()
+        self.file.truncate(self._bytes)
         self._noted = time.monotonic()
 
-    def _lock(self) -> None:
-        if sys.platform == "win32":
-            return
-        import fcntl
-
+    def _recover(self) -> tuple[Size, int, int]:
+        name = self._target.name
         try:
-            fcntl.flock(self.file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if not os.path.samestat(os.fstat(self.file.fileno()), self._partial.stat()):
-                raise FileNotFoundError  # the other run has just given this file its final name
-        except (BlockingIOError, FileNotFoundError):
-            self.file.close()
-            raise PsspError(f"another pssp is writing {self._target}") from None
-        except OSError:  # some cluster file systems have no locks
+            run, proteins, residues, size, checksum = json.loads(self._journal.read_bytes())
+            if run == self._run and checksum == self._checksum_of(size):
+                log.info("Resuming %s after %s proteins", name, f"{proteins:,}")
+                return Size(proteins, residues), size, checksum
+        except FileNotFoundError:
+            return Size(0, 0), 0, 0
+        except (TypeError, ValueError):
             pass
-
-    def _recover(self) -> tuple[int, int, int]:
-        with suppress(OSError, TypeError, ValueError):
-            run, proteins, size, checksum = json.loads(self._journal.read_bytes())
-            if self._run and run == self._run and checksum == self._checksum_of(size):
-                log.info("Resuming %s after %s proteins", self._target.name, f"{proteins:,}")
-                return proteins, size, checksum
-        self._journal.unlink(missing_ok=True)
-        return 0, 0, 0
+        log.info("Starting %s afresh: the input, model, options or software have changed", name)
+        self._journal.unlink()
+        return Size(0, 0), 0, 0
 
     def _checksum_of(self, size: int) -> int:
         self.file.seek(0)
@@ -76,35 +60,57 @@ class JournalledFile:
             checksum = zlib.crc32(self.file.read(min(_BLOCK, size - start)), checksum)
         return checksum
 
-    def append(self, data: bytes, proteins: int) -> None:
+    def append(self, data: bytes, size: Size) -> None:
         self.file.write(data)
-        self.proteins += proteins
-        self._size += len(data)
+        self.done = Size(self.done.proteins + size.proteins, self.done.residues + size.residues)
+        self._bytes += len(data)
         self._checksum = zlib.crc32(data, self._checksum)
-        if self._run and proteins and time.monotonic() - self._noted >= SECONDS_BETWEEN_ENTRIES:
+        if size.proteins and time.monotonic() - self._noted >= SECONDS_BETWEEN_ENTRIES:
             self.file.flush()
-            with write_whole(self._journal) as journal:
-                journal.write(
-                    json.dumps([self._run, self.proteins, self._size, self._checksum]).encode()
-                )
+            entry = [self._run, self.done.proteins, self.done.residues, self._bytes, self._checksum]
+            write_text(self._journal, [json.dumps(entry)])
             self._noted = time.monotonic()
 
     def publish(self) -> None:
         """Give the bytes their final name."""
         self.file.flush()
         os.fsync(self.file.fileno())  # a network file system may report a full disk only now
-        if sys.platform == "win32":  # which cannot rename an open file; elsewhere, keep the lock
-            self.file.close()
-        self._partial.replace(self._target)
+        self.file.close()
+        publish(Path(self.file.name), self._target)
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        with suppress(OSError):  # a full disk has already been reported
-            self.file.close()
-        if error is None or not self._journal.exists():
-            self._partial.unlink(missing_ok=True)
-            self._journal.unlink(missing_ok=True)
+@contextmanager
+def open_journalled(path: PathLike, run: str) -> Iterator[JournalledFile]:
+    """Write beside `path` under a hidden name, which a failure leaves for the same `run` to resume."""
+    target = output_target(path)
+    name = hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]
+    partial = target.with_name(f".pssp-{name}.partial")
+    journal = partial.with_suffix(".journal")
+    with _locked(partial.with_suffix(".lock"), target):
+        file = open_partial(partial, target, "a+b")
+        try:
+            yield JournalledFile(file, journal, target, run)
+            journal.unlink(missing_ok=True)
+        finally:
+            with suppress(OSError):  # a full disk has already been reported
+                file.close()
+            if not journal.exists():
+                partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _locked(path: Path, target: Path) -> Iterator[None]:
+    # A lock that is a mere file would outlive a killed run, and then keep it from resuming.
+    lock = filelock.FileLock(path, blocking=False, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise PsspError(f"another pssp is writing {target}") from None
+    except OSError:  # some cluster file systems have no locks
+        pass
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows cannot delete an open file; there filelock does it
+            path.unlink()
+        lock.release()

@@ -1,43 +1,46 @@
 """From input files to output files: what `pssp predict` does."""
 
-import hashlib
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, islice, tee
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from pssp.errors import InputError, PsspError
+from pssp.errors import InputError
 from pssp.files import STANDARD_STREAM, PathLike, is_stream
 from pssp.formats.proteins import Proteins
 from pssp.formats.writers import WRITERS, choose_format
-from pssp.inference.predict import ModelChoice, batch_residues, batches
+from pssp.inference.model import Model, load_model
 from pssp.inference.runtime import Device
-from pssp.jobs.job import NOTHING_LEFT, Job
-from pssp.jobs.shards import Shard, write_receipt
-from pssp.jobs.sinks import Piece, compressed, write_pieces, write_resumably
-from pssp.outputs import refuse_overwriting
+from pssp.jobs.input_file import digest_of
+from pssp.jobs.job import NOTHING_LEFT, Job, Output, Rules, Size, Task
+from pssp.jobs.protein_job import ProteinJob
+from pssp.jobs.receipts import Run, receipt_path, write_receipt
+from pssp.jobs.shards import Shard
+from pssp.jobs.sinks import check_room, write_folder, write_pieces, write_resumably
+from pssp.outputs import compressed, output_target, refuse_overwriting
 from pssp.parallel import thread_count, thread_map
-from pssp.records import Protein
 from pssp.version import VERSION
 
 Progress = Callable[[int, int | None], None]
 """Takes the residues just done and, if it is known, the total."""
 
-_CLUSTER_BATCH_FACTOR = 8
+_NOTHING = Size(0, 0)
 
 
 def predict_to(
     proteins: Proteins,
     output: PathLike = STANDARD_STREAM,
     *,
-    model: PathLike = "default",
+    model: PathLike | Model = "default",
     format: str | None = None,
     outdir: PathLike | None = None,
+    alignment: bool = False,
     threads: int | None = None,
     shard: Shard | None = None,
     scheduler: str | None = None,
+    wait_for_workers: float | None = None,
     skip_invalid: bool = False,
     allow_dna: bool = False,
     device: Device = "cpu",
@@ -47,113 +50,121 @@ def predict_to(
 ) -> None:
     """Predict what `predict` takes into `output`, or into a file a protein in `outdir`.
 
-    Files are checked from end to end before anything is predicted. A run into `output` that was
-    stopped resumes by itself. The options are those of `pssp predict`.
+    With `alignment`, give paths: each file, or each file of a folder, is one alignment.
+
+    Files are checked from end to end before anything is predicted; a shard checks its own part. A
+    run into `output` that was stopped resumes by itself. The options are those of `pssp predict`.
     """
-    format, threads = choose_format(format, output), thread_count(threads)
-    choice = ModelChoice(model, device, esm_folder, float32)
-    choice = choice.portable() if scheduler else choice
-    with ExitStack() as stack:
-        job = Job(proteins, shard, stack, skip_invalid=skip_invalid, allow_dna=allow_dna)
-        loaded = choice.load()
-        refuse_overwriting(output, [*job.files, loaded.path])
-        work = _Work(choice, loaded.digest, format, None if outdir else str(output))
-        runner = _Runner(job, work, batch_residues(loaded), threads, scheduler, progress, stack)
-        if outdir:
-            runner.write_each(Path(outdir))
-        elif job.digest is None or is_stream(output):
-            write_resumably(output, WRITERS[format], None, partial(runner.pieces, output))
+    if outdir and str(output) != STANDARD_STREAM:
+        raise InputError("give either output or outdir")
+    if not is_stream(output):
+        output_target(output)
+    format = choose_format(format, output)
+    threads = threads if threads is None else thread_count(threads)  # counting the cores can wait
+    rules = Rules(skip_invalid, allow_dna)
+    with ExitStack() as cleanup:
+        job: Job
+        if alignment:
+            from pssp.jobs.alignment_job import AlignmentJob
+
+            paths: Any = proteins
+            job = AlignmentJob(paths, shard, rules, cleanup, threads)
         else:
-            settings = job.digest, format, VERSION, loaded.digest, device, float32
-            run = hashlib.sha256(repr(settings).encode()).hexdigest()
-            write_resumably(
-                output, WRITERS[format], f"{run} {shard}", partial(runner.pieces, output)
-            )
-            if shard:
-                write_receipt(output, shard, run, format)
-
-
-@dataclass(frozen=True, slots=True)
-class _Done:
-    """`parts` has each protein's bytes, or all of them joined if they go to one output."""
-
-    parts: list[bytes]
-    proteins: int
-    residues: int
+            job = ProteinJob(proteins, shard, rules, cleanup)
+        if job.size and not outdir:
+            check_room(WRITERS[format], job.size.proteins)
+        model = load_model(model, device=device, esm_folder=esm_folder, float32=float32)
+        work = _Work(model, format, None if outdir else str(output))
+        runner = _Runner(job, work, threads, scheduler, wait_for_workers, progress, cleanup)
+        if outdir:
+            runner.write_folder(Path(outdir))
+        else:
+            runner.write_file(output, shard, rules)
 
 
 @dataclass(frozen=True, slots=True)
 class _Work:
-    """Turns a batch into output, on a thread here or on a worker elsewhere."""
+    """Turns a task into bytes for `output`, or without one into the bytes of a file a protein."""
 
-    choice: ModelChoice
-    digest: str
+    model: Model
     format: str
     output: str | None
 
-    def __call__(self, batch: list[Protein]) -> _Done:
-        model, write = self.choice.load(), WRITERS[self.format].write
-        if model.digest != self.digest:
-            raise PsspError(f"{self.choice.model} has changed, or differs between the workers")
-        parts = [write(model.predict(protein)) for protein in batch]
-        if self.output is not None:
-            parts = [compressed(b"".join(parts), self.output)]
-        return _Done(parts, len(batch), sum(len(protein.sequence) for protein in batch))
+    def __call__(self, task: Task) -> Output:
+        done = task.run(self.model, self.format, apart=self.output is None)
+        if self.output is None:
+            return done
+        return replace(done, parts=[compressed(done.parts[0], self.output)])
 
 
 @dataclass(frozen=True, slots=True)
 class _Runner:
     job: Job
     work: _Work
-    batch_residues: int
-    threads: int
+    threads: int | None
     scheduler: str | None
+    wait_for_workers: float | None
     progress: Progress | None
-    stack: ExitStack
+    cleanup: ExitStack
 
-    def pieces(self, output: PathLike, skipped: int) -> Iterator[Piece]:
-        """The output that follows the first `skipped` proteins."""
-        proteins = self.job.proteins()
-        self._report(sum(len(each.sequence) for each in islice(proteins, skipped)))
-        pieces = ((done.parts[0], done.proteins) for done in self._predict(proteins))
-        first = list(islice(pieces, 1))  # so that bad input on a pipe prints no header
-        if not first and self.job.digest is None:
-            raise InputError(NOTHING_LEFT)
-        header = compressed(WRITERS[self.work.format].header, output), 0
-        return chain([] if skipped else [header], first, pieces)
-
-    def write_each(self, folder: Path) -> None:
-        from pssp.jobs.file_names import file_names
-
-        writer = WRITERS[self.work.format]
-        folder.mkdir(parents=True, exist_ok=True)
-        # A shard names the proteins before its own too, so that repeated ids get the same numbers.
-        seen, for_ids = tee(self.job.everything())
-        named = zip(seen, file_names(protein.id for protein, _ in for_ids), strict=True)
-        mine, for_names = tee((protein, name) for (protein, own), name in named if own)
-        bodies = (
-            body for done in self._predict(protein for protein, _ in mine) for body in done.parts
+    def write_folder(self, folder: Path) -> None:
+        write_folder(
+            folder,
+            WRITERS[self.work.format],
+            self._outputs(_NOTHING),
+            earlier_ids=self.job.earlier_ids(),
+            inputs=[*self.job.paths, self.work.model.path],
         )
-        for body, (_, name) in zip(bodies, for_names, strict=True):
-            path = folder / f"{name}{writer.extensions[0]}"
-            refuse_overwriting(path, self.job.files)
-            if path.is_symlink():  # which could lead out of the folder
-                path.unlink()
-            write_pieces(path, writer, [(writer.header + body, 1)])
 
-    def _predict(self, proteins: Iterable[Protein]) -> Iterator[_Done]:
-        results: Generator[_Done, None, None]
-        if self.scheduler:
-            from pssp.jobs.cluster import cluster_map
-
-            tasks = batches(proteins, self.batch_residues * _CLUSTER_BATCH_FACTOR)
-            results = cluster_map(self.work, tasks, self.scheduler)
+    def write_file(self, output: PathLike, shard: Shard | None, rules: Rules) -> None:
+        model, writer, size = self.work.model, WRITERS[self.work.format], self.job.size
+        for path in [output, receipt_path(output)] if shard else [output]:
+            refuse_overwriting(path, [*self.job.paths, model.path])
+        pieces = (piece.parts[0] for piece in self._under_header(_NOTHING))
+        if size is None or is_stream(output):
+            write_pieces(output, writer, pieces)
+            return
+        run = Run(VERSION, self.work.format, model.identity, self.job.digest())
+        if self.job.is_short(model):
+            write_pieces(output, writer, pieces)
         else:
-            results = thread_map(self.work, batches(proteins, self.batch_residues), self.threads)
-        for done in self.stack.enter_context(closing(results)):
-            self._report(done.residues)
-            yield done
+            write_resumably(
+                output, writer, digest_of([repr((run, shard, rules))]), self._under_header
+            )
+        if shard:
+            write_receipt(output, run, shard, size.proteins)
+
+    def _under_header(self, done: Size) -> Iterator[Output]:
+        """What follows the proteins that are `done`: if none is, the header and then all."""
+        outputs = self._outputs(done)
+        first = list(islice(outputs, 1))  # so that bad input on a pipe prints no header
+        if not done.proteins:
+            header = compressed(WRITERS[self.work.format].header, str(self.work.output))
+            yield Output([header], [], _NOTHING)
+        yield from chain(first, outputs)
+
+    def _outputs(self, done: Size) -> Iterator[Output]:
+        self._report(done.residues)
+        proteins = done.proteins
+        for output in self.cleanup.enter_context(closing(self._run_tasks(done.proteins))):
+            proteins += output.size.proteins
+            if self.work.output is not None:
+                check_room(WRITERS[self.work.format], proteins)
+            self._report(output.size.residues)
+            yield output
+        if self.job.size is None and not proteins:
+            raise InputError(NOTHING_LEFT)
+        if self.job.size is not None and proteins != self.job.size.proteins:
+            raise InputError("the input changed during the run; run again once it is whole")
+
+    def _run_tasks(self, skipped: int) -> Generator[Output, None, None]:
+        tasks = self.job.tasks(self.work.model, skipped=skipped, remote=bool(self.scheduler))
+        if not self.scheduler:
+            return thread_map(self.work, tasks, self.threads)
+        from pssp.jobs.cluster import cluster_map
+
+        return cluster_map(self.work, tasks, self.scheduler, self.wait_for_workers)
 
     def _report(self, residues: int) -> None:
         if self.progress:
-            self.progress(residues, None if self.job.span is None else len(self.job.span))
+            self.progress(residues, self.job.size.residues if self.job.size else None)

@@ -1,29 +1,39 @@
-"""Cuts a run into consecutive parts for a job array, and joins their outputs."""
+"""Cuts a run into consecutive parts for a job array."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
-from itertools import chain
-from pathlib import Path
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self, TypeVar
 
-from pssp.errors import InputError, list_some
-from pssp.files import STANDARD_STREAM, PathLike, open_bytes, sha256
-from pssp.formats import parquet
-from pssp.formats.writers import WRITERS, choose_format
-from pssp.jobs.sinks import compressed, write_pieces
-from pssp.outputs import refuse_overwriting, write_text
+from pssp.errors import InputError
 
-FORMAT_VERSION = 1
 
-_SUFFIX = ".shard"
-_BLOCK = 1 << 20
+class _Sized(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+Input = TypeVar("Input", bound=_Sized)
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """The stretch of one input from `start / whole` of its length up to `stop / whole`."""
+
+    start: int
+    stop: int
+    whole: int
+
+    def of(self, length: int) -> range:
+        """The same stretch of `length` bytes or residues. Shares that meet give ranges that meet."""
+        return range(length * self.start // self.whole, length * self.stop // self.whole)
+
+
+WHOLE = Share(0, 1, 1)
 
 
 @dataclass(frozen=True, slots=True)
 class Shard:
-    """Part `index`, counted from 1, of `count` parts with about as many residues each."""
+    """Part `index`, counted from 1, of `count` consecutive parts of about the same size."""
 
     index: int
     count: int
@@ -39,74 +49,25 @@ class Shard:
             raise InputError(f"write a shard as I/N, such as 2/8, not {text!r}")
         return cls(int(index), int(count))
 
-    def span(self, residues: int) -> range:
-        """It takes the proteins that start at these of all the input's residues."""
-        return range(residues * (self.index - 1) // self.count, residues * self.index // self.count)
+    def shares(self, inputs: Sequence[Input]) -> list[tuple[Input, Share]]:
+        """The inputs that this shard reaches into, and its share of each."""
+        return self._shares_between(self.index - 1, self.index, inputs)
 
+    def earlier_shares(self, inputs: Sequence[Input]) -> list[tuple[Input, Share]]:
+        """The same for all the shards before this one together."""
+        return self._shares_between(0, self.index - 1, inputs)
 
-@dataclass(frozen=True, slots=True)
-class _Receipt:
-    """Kept beside a shard's output, for `merge`."""
-
-    index: int
-    count: int
-    run: str
-    format: str
-    sha256: str
-    format_version: int = FORMAT_VERSION
-
-
-def write_receipt(output: PathLike, shard: Shard, run: str, format: str) -> None:
-    receipt = _Receipt(shard.index, shard.count, run, format, sha256(output))
-    write_text(f"{output}{_SUFFIX}", [json.dumps(asdict(receipt)), "\n"])
-
-
-def _read_receipt(output: PathLike) -> _Receipt:
-    digest = sha256(output)
-    try:
-        receipt = _Receipt(**json.loads(Path(f"{output}{_SUFFIX}").read_bytes()))
-    except (FileNotFoundError, TypeError, ValueError):
-        problem = f"its {_SUFFIX} file is missing or damaged; write shards with --shard I/N -o FILE"
-        raise InputError.at(output, problem) from None
-    if receipt.format_version != FORMAT_VERSION or receipt.format not in WRITERS:
-        raise InputError.at(output, "this shard needs a newer pssp")
-    if receipt.sha256 != digest:
-        raise InputError.at(output, "changed since it was predicted; run this shard again")
-    return receipt
-
-
-def merge(shards: Iterable[PathLike], output: PathLike = STANDARD_STREAM) -> None:
-    """Join the outputs of all the shards of one run, given in any order, into the whole output."""
-    paths = [path for path in shards if not str(path).endswith(_SUFFIX)]
-    if not paths:
-        raise InputError("name the shards' output files")
-    refuse_overwriting(output, paths)
-    receipts = list(map(_read_receipt, paths))
-    first, by_index = receipts[0], dict[int, PathLike]()
-    for path, receipt in zip(paths, receipts, strict=True):
-        if (receipt.run, receipt.count) != (first.run, first.count):
-            raise InputError.at(
-                path, f"its input, model, format or shard count differs from {paths[0]}"
-            )
-        if receipt.index in by_index:
-            raise InputError.at(path, f"shard {receipt.index} is given twice")
-        by_index[receipt.index] = path
-    if missing := [str(index) for index in range(1, first.count + 1) if index not in by_index]:
-        raise InputError(f"of {first.count} shards these are missing: {list_some(missing)}")
-    if choose_format(None, output) not in ("tsv", choose_format(first.format, output)):
-        raise InputError.at(output, f"the shards are {first.format}; merging does not convert them")
-    writer = WRITERS[first.format]
-    bodies = _bodies([by_index[index] for index in sorted(by_index)], first.format)
-    write_pieces(
-        output, writer, ((compressed(a, output), 0) for a in chain([writer.header], bodies))
-    )
-
-
-def _bodies(paths: Sequence[PathLike], format: str) -> Iterator[bytes]:
-    for path in paths:
-        if format == "parquet":
-            yield from parquet.to_packed(path)
-            continue
-        with open_bytes(path) as file:
-            file.read(len(WRITERS[format].header))
-            yield from iter(partial(file.read, _BLOCK), b"")
+    def _shares_between(
+        self, first_cut: int, last_cut: int, inputs: Sequence[Input]
+    ) -> list[tuple[Input, Share]]:
+        # With every size multiplied by the count, the cuts fall on multiples of the total.
+        total = sum(source.size for source in inputs)
+        shares, offset = [], 0
+        for source in inputs:
+            whole = source.size * self.count
+            start, stop = max(first_cut * total - offset, 0), min(last_cut * total - offset, whole)
+            if start < stop:
+                share = WHOLE if stop - start == whole else Share(start, stop, whole)
+                shares.append((source, share))
+            offset += whole
+        return shares

@@ -9,10 +9,12 @@ pub mod dssp;
 pub mod fastmap;
 pub mod padding;
 mod parallel;
+pub mod placement;
 #[cfg(feature = "python")]
 mod python;
 pub mod segments;
 pub mod sov;
+pub mod sov_arrays;
 pub mod surface;
 
 /// A code for every byte.

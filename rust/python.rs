@@ -2,15 +2,16 @@
 
 use numpy::ndarray::{Array2, arr2};
 use numpy::{
-    IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2,
-    PyUntypedArrayMethods,
+    IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3,
+    PyReadwriteArray2, PyUntypedArrayMethods,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{PyBytes, PyList};
 
 use crate::fastmap::{Distances, Matrix};
-use crate::{Codes, dice};
+use crate::{Codes, dice, sov, sov_arrays};
 
 type Table<'py, T> = Bound<'py, PyArray2<T>>;
 
@@ -108,27 +109,102 @@ fn confusion<'py>(
     Ok(arr2(&counts).into_pyarray(py))
 }
 
+/// The flags, the headline sums as numbers, and the rest as bytes: arrays take longer to make.
+fn overlap_result<'py>(py: Python<'py>, result: &sov::Overlap) -> PyResult<Bound<'py, PyAny>> {
+    let (sums, scores) = (result.sums, result.scores);
+    (
+        result.observed_flags,
+        result.predicted_flags,
+        (sums.residues, sums.matches),
+        (
+            scores.chains,
+            scores.q,
+            scores.sov94,
+            scores.sov99,
+            scores.sov_refine,
+        ),
+        PyBytes::new(py, bytemuck::cast_slice(&result.chains)),
+        PyBytes::new(py, bytemuck::cast_slice(&result.states)),
+    )
+        .into_bound_py_any(py)
+}
+
+fn strings(list: &Bound<'_, PyList>) -> Option<Vec<PyBackedStr>> {
+    list.iter().map(|item| item.extract().ok()).collect()
+}
+
 #[pyfunction]
 fn overlap<'py>(
     py: Python<'py>,
-    references: Vec<PyBackedStr>,
-    predictions: Vec<PyBackedStr>,
+    references: &Bound<'py, PyList>,
+    predictions: &Bound<'py, PyList>,
+    codes: &[u8],
+    lambda: f64,
+) -> PyResult<Option<Bound<'py, PyAny>>> {
+    let codes: &Codes = codes.try_into()?;
+    let (Some(references), Some(predictions)) = (strings(references), strings(predictions)) else {
+        return Ok(None);
+    };
+    let result = py.detach(|| sov::overlap(&references, &predictions, codes, lambda));
+    result.map(|result| overlap_result(py, &result)).transpose()
+}
+
+#[derive(FromPyObject)]
+enum PaddedArray<'py> {
+    Int64(PyReadonlyArray2<'py, i64>),
+    Int32(PyReadonlyArray2<'py, i32>),
+    Uint8(PyReadonlyArray2<'py, u8>),
+    Float32(PyReadonlyArray3<'py, f32>),
+    Float64(PyReadonlyArray3<'py, f64>),
+}
+
+impl PaddedArray<'_> {
+    fn classes(&self) -> PyResult<Box<dyn sov_arrays::Classes + '_>> {
+        use sov_arrays::{Integers, Scores};
+        Ok(match self {
+            Self::Int64(array) => Box::new(Integers(array.as_slice()?)),
+            Self::Int32(array) => Box::new(Integers(array.as_slice()?)),
+            Self::Uint8(array) => Box::new(Integers(array.as_slice()?)),
+            Self::Float32(array) => Box::new(Scores {
+                values: array.as_slice()?,
+                classes: array.shape()[2],
+            }),
+            Self::Float64(array) => Box::new(Scores {
+                values: array.as_slice()?,
+                classes: array.shape()[2],
+            }),
+        })
+    }
+}
+
+#[pyfunction]
+fn overlap_arrays<'py>(
+    py: Python<'py>,
+    references: PaddedArray<'_>,
+    predictions: PaddedArray<'_>,
+    mask: PyReadonlyArray2<'_, u8>,
     codes: &[u8],
     lambda: f64,
 ) -> PyResult<Bound<'py, PyAny>> {
     let codes: &Codes = codes.try_into()?;
-    let result = py.detach(|| crate::sov::overlap(&references, &predictions, codes, lambda));
-    let chains = table(py, [result.chains.len(), 6], result.chains.into_flattened());
-    let states = arr2(&result.states).into_pyarray(py);
-    let state_scores = arr2(&result.state_scores).into_pyarray(py);
-    (
-        chains,
-        states,
-        state_scores,
-        result.flags[0],
-        result.flags[1],
-    )
-        .into_bound_py_any(py)
+    let (references, predictions) = (references.classes()?, predictions.classes()?);
+    let (references, predictions) = (&*references, &*predictions);
+    let (width, mask) = (mask.shape()[1], mask.as_slice()?);
+    let result = py
+        .detach(|| sov_arrays::overlap_arrays(references, predictions, mask, width, codes, lambda));
+    overlap_result(py, &result)
+}
+
+#[pyfunction]
+fn place<'py>(
+    py: Python<'py>,
+    part: &[u8],
+    follows_break: &[u8],
+    whole: &[u8],
+    unknown: u8,
+) -> Option<Bound<'py, PyArray1<isize>>> {
+    let offsets = py.detach(|| crate::placement::place(part, follows_break, whole, unknown))?;
+    Some(bytemuck::cast_vec(offsets).into_pyarray(py))
 }
 
 #[pyfunction]
@@ -151,7 +227,7 @@ fn open_points<'py>(
     py: Python<'py>,
     spheres: PyReadonlyArray2<'_, f32>,
     directions: PyReadonlyArray2<'_, f32>,
-) -> PyResult<Bound<'py, numpy::PyArray1<u32>>> {
+) -> PyResult<Bound<'py, PyArray1<u32>>> {
     let (spheres, _) = spheres.as_slice()?.as_chunks();
     let (directions, _) = directions.as_slice()?.as_chunks();
     let counts = py.detach(|| crate::surface::open_points(spheres, directions));
@@ -162,6 +238,7 @@ fn open_points<'py>(
 mod _native {
     #[pymodule_export]
     use super::{
-        best_segments, confusion, dice_distances, fastmap, open_points, overlap, pad, parse_dssp,
+        best_segments, confusion, dice_distances, fastmap, open_points, overlap, overlap_arrays,
+        pad, parse_dssp, place,
     };
 }

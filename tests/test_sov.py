@@ -1,10 +1,12 @@
 import csv
+from collections import Counter
 
 import numpy as np
 import pssp
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.lib.recfunctions import structured_to_unstructured
 from pssp.alphabets import STATES8
 from pssp.kernels.fallback import sov as twin
 from pssp.kernels.sov import state_codes
@@ -18,9 +20,9 @@ def rows(path):
 
 def test_published_examples(engine, shared):
     examples = [
-        a
-        for a in rows(shared / "sov/published-examples.tsv")
-        if a["delta_zero"] == a["first_overlap_only"] == "0"
+        row
+        for row in rows(shared / "sov/published-examples.tsv")
+        if row["delta_zero"] == row["first_overlap_only"] == "0"
     ]
     assert len(examples) > 40
     for row in examples:
@@ -90,8 +92,26 @@ def test_the_engines_agree(pairs, classes, lambda_):
         state_codes(classes),
         lambda_,
     )
-    for ours, theirs in zip(native.overlap(*arguments), twin.overlap(*arguments), strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-9)
+    *ours, our_chains, our_states = native.overlap(*arguments)
+    *theirs, their_chains, their_states = twin.overlap(*arguments)
+    np.testing.assert_allclose(np.hstack(ours), np.hstack(theirs), atol=1e-9)
+    for first, second, dtype in (
+        (our_chains, their_chains, twin.SUMS),
+        (our_states, their_states, twin.STATE_TOTALS),
+    ):
+        tables = [
+            structured_to_unstructured(np.frombuffer(data, dtype)) for data in (first, second)
+        ]
+        np.testing.assert_allclose(*tables, atol=1e-9)
+
+
+@given(RUNS, RUNS)
+def test_the_confusion_matrix_counts_pairs_of_letters(engine, reference, other):
+    reference += "T"
+    prediction = other.replace("?", "C").ljust(len(reference), "C")[: len(reference) - 1] + "S"
+    pairs = Counter(zip(reference, prediction, strict=True))
+    expected = [[pairs[observed, predicted] for predicted in STATES8] for observed in STATES8]
+    assert pssp.score([reference], [prediction]).eight_states.confusion.tolist() == expected
 
 
 @given(RUNS.filter(lambda states: states.strip("?")))

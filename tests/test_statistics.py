@@ -1,4 +1,7 @@
+import base64
 import json
+import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pssp
@@ -71,6 +74,22 @@ def test_names_stay_text_in_the_page():
     assert "&lt;script&gt;" in page
 
 
+def test_the_page_names_the_chains_that_differ_most_as_text():
+    reference = {"same": "HHHH", "<b>\x1b$x$": "HHHH", "near": "HHHH"}
+    first = dict(zip(reference, ["HHHC", "HCCC", "HHHH"], strict=True))
+    second = dict(zip(reference, ["HHHC", "HHHH", "HHHC"], strict=True))
+    found = pssp.compare(reference, first, second, names=["one\x07", "two"])
+    assert found.to_dict()["pairs"][0]["most_different"] == [
+        {"id": "<b>\x1b$x$", "residues": 4, "first": 25, "second": 100},
+        {"id": "near", "residues": 4, "first": 100, "second": 75},
+    ]
+    page = comparison_page(found)
+    assert r"&lt;b&gt;\x1b$x$" in page
+    assert not {"\x07", "\x1b"} & set(page)
+    scatter = base64.b64decode(re.search('base64,(.*?)" alt="Q3 of each chain', page)[1])
+    assert ElementTree.fromstring(scatter).tag.endswith("svg")
+
+
 def test_the_stored_cu_ssp_predictions(cli, shared, tmp_path):
     predictions = sorted((shared / "data/predictions").glob("cu-ssp*"))
     done = cli(
@@ -83,4 +102,4 @@ def test_the_stored_cu_ssp_predictions(cli, shared, tmp_path):
     )
     assert [round(each["q8"], 2) for each in json.loads(done.stdout)["scores"]] == [68.12, 67.77]
     page = (tmp_path / "a.html").read_text()
-    assert page.count("<img") == page.count('src="data:') == 5
+    assert page.count("<img") == page.count('src="data:') == 6

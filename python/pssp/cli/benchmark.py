@@ -2,14 +2,15 @@ from pathlib import Path
 
 import click
 
-from pssp.cli import options
-from pssp.outputs import refuse_overwriting, write_text
+from pssp.cli import options, scoring_options
+from pssp.inference.model import locate
+from pssp.outputs import write_text
 from pssp.report.benchmark import benchmark, benchmark_tables
 from pssp.report.tables import as_text
 
 
 @click.command()
-@click.argument("folder", type=options.PATH)
+@click.argument("test_sets", type=options.PATH)
 @click.option(
     "-m", "--model", "models", multiple=True, default=["default"], help="May be repeated."
 )
@@ -18,21 +19,26 @@ from pssp.report.tables import as_text
 @options.output
 @options.threads
 def command(
-    folder: Path,
+    test_sets: Path,
     models: tuple[str, ...],
     members: bool,
     as_json: bool,
     output: Path,
     threads: int | None,
 ) -> None:
-    """Predict and score every test set in FOLDER, marking those that a model's training data overlaps."""
-    refuse_overwriting(output, [folder])
-    results = benchmark(folder, models, members=members, threads=threads)
-    if not as_json:
-        return write_text(output, [as_text(*benchmark_tables(results))])
-    rows = [
-        {"set": a.test_set, "model": a.model, "trained_on": a.trained_on, "related": a.related}
-        | a.scores.to_dict()
-        for a in results
-    ]
-    return options.write_json(rows, output)
+    """Predict and score TEST_SETS: a file of labels, or a folder with one for each set.
+
+    A set that overlaps a model's training data is marked.
+
+    \b
+    Example:
+      pssp benchmark Test2018.txt -m fast -m default
+    """
+    model_files = [locate(model)[0] for model in models]
+    scoring_options.check_files([test_sets, *model_files], output)
+    as_json = scoring_options.writes_json(output, as_json)
+    results = benchmark(test_sets, models, members=members, threads=threads)
+    if as_json:
+        options.write_json([result.to_dict() for result in results], output)
+    else:
+        write_text(output, [as_text(*benchmark_tables(results))])

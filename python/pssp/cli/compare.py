@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from pssp.cli import options
-from pssp.outputs import refuse_overwriting, write_text
+from pssp.cli import options, scoring_options
+from pssp.outputs import check_extension, write_text
 from pssp.report.tables import as_text
 
 
@@ -14,10 +14,18 @@ from pssp.report.tables import as_text
 @options.as_json
 @click.option("--html", type=options.PATH, metavar="FILE", help="Also write a page with figures.")
 @click.option("--name", "names", multiple=True, help="A name for each predictor, in order.")
-@click.option("--resamples", type=click.IntRange(1), default=2000, show_default=True)
-@click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
+@click.option(
+    "--resamples",
+    type=click.IntRange(1),
+    default=2000,
+    show_default=True,
+    help="For the intervals.",
+)
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, show_default=True, help="Of the resampling."
+)
 @options.output
-@options.matching
+@scoring_options.matching
 def command(
     reference: Path,
     predictions: tuple[Path, ...],
@@ -26,11 +34,18 @@ def command(
     output: Path,
     **settings: Any,
 ) -> None:
-    """Compare two or more predictors on REFERENCE: intervals, Wilcoxon tests and trends with length."""
+    """Compare two or more predictors on REFERENCE: intervals, Wilcoxon tests and trends with length.
+
+    \b
+    Example:
+      pssp compare observed.tsv mine.tsv psipred_folder --html report.html
+    """
     if len(predictions) < 2:
         raise click.UsageError("give two or more predictions")
-    for path in (output, html):
-        refuse_overwriting(path, [reference, *predictions])
+    scoring_options.check_files([reference, *predictions], output, html)
+    as_json = scoring_options.writes_json(output, as_json)
+    check_extension(html, [".html", ".htm"])
+
     from pssp.report.comparison_tables import comparison_tables
     from pssp.scoring.comparison import compare
 

@@ -1,4 +1,4 @@
-"""Counts of observed against predicted states, for strings that `overlap` has accepted."""
+"""Right and wrong residues by amino acid, for strings that `overlap` has accepted."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,6 @@ _SAME = bytes(range(256))
 _CHAINS_AT_ONCE = 4096
 
 
-def confusion(references: list[str], predictions: list[str], classes: str) -> NDArray[np.int64]:
-    """Shape (8, 8): a row for each observed state and a column for each predicted one."""
-    codes = _plain_codes(classes)
-    return engine.kernels.confusion(references, codes, predictions, codes)[:STATES, :STATES]
-
-
 def amino_acid_counts(
     sequences: list[str], references: list[str], predictions: list[str], classes: str
 ) -> NDArray[np.int64]:
@@ -30,6 +24,7 @@ def amino_acid_counts(
             np.frombuffer("".join(side[part]).encode().translate(codes), np.uint8)
             for side in (references, predictions)
         )
+        # 0 for wrong, 1 for right, and a higher code for a residue without a label.
         verdicts = ((observed == predicted) | (observed & STATES)).tobytes().decode()
         letters = "".join(sequences[part])
         found = engine.kernels.confusion([letters], _AMINO_ACID_CODES, [verdicts], _SAME)

@@ -12,9 +12,9 @@ from pssp.alphabets import (
     RESIDUE_CODES,
     STATES3,
     STATES8,
-    STATES8_AS_3,
     UNLABELLED,
     code_table,
+    reduce_states,
 )
 from pssp.errors import InputError
 from pssp.kernels import engine
@@ -22,7 +22,7 @@ from pssp.kernels import engine
 _LABEL_CODES = {
     8: code_table({state: STATES8.index(state) for state in STATES8} | {UNLABELLED: 8}),
     3: code_table(
-        {a: STATES3.index(b) for a, b in zip(STATES8, STATES8_AS_3, strict=True)} | {UNLABELLED: 3}
+        {state: STATES3.index(reduce_states(state)) for state in STATES8} | {UNLABELLED: 3}
     ),
 }
 

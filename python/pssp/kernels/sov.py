@@ -1,31 +1,28 @@
-"""Matching residues and segment overlap, for strings of states."""
+"""Matching residues and segment overlap (SOV), for strings of states.
 
-from dataclasses import dataclass
+A segment is a run of one state. SOV rewards each pair of an observed and a predicted segment that
+have the same state and share a residue, and forgives small differences at their ends.
+
+References:
+    SOV'94: Rost, Sander and Schneider (1994), "Redefining the goals of protein secondary structure
+        prediction", J. Mol. Biol. 235, 13-26. Every pair counts here, as in Zemla et al.'s table;
+        Rost et al.'s own figure counts only a segment's first.
+    SOV'99: Zemla, Venclovas, Fidelis and Rost (1999), "A modified definition of Sov, a
+        segment-based measure for protein secondary structure prediction assessment", Proteins 34,
+        220-223.
+    SOV_refine: Liu and Wang (2018), "SOV_refine: a further refined definition of segment overlap
+        score and its significance for protein structure similarity", Source Code Biol. Med. 13, 1.
+"""
+
 from functools import cache
+from math import inf
 
-from pssp.alphabets import STATE_SYNONYMS, STATES3, STATES8, UNLABELLED, code_table
+from pssp.alphabets import STATE_SYNONYMS, STATES3, STATES8, UNLABELLED, code_table, standard_states
 from pssp.errors import InputError
 from pssp.kernels import engine
-from pssp.kernels.fallback.sov import STATES, Sums
+from pssp.kernels.fallback.sov import STATES, Result
 
-_EIGHT_STATE_FLAG, _UNLABELLED_FLAG, _INVALID_FLAG = 0x10, 0x20, 0x80
-
-
-@dataclass(frozen=True, slots=True)
-class Overlap:
-    """Six sums: residues, matches, the numerators of SOV'94, SOV'99 and SOV_refine, SOV'99's N.
-
-    Attributes:
-        chains: The sums of each chain, shape (chains, 6).
-        states: The sums of each state, shape (8, 6).
-        state_scores: For each state, the chains that have it and the sum of each SOV over them.
-        eight_states: Whether both sides use letters beyond `HEC`.
-    """
-
-    chains: Sums
-    states: Sums
-    state_scores: Sums
-    eight_states: bool
+EIGHT_STATE_FLAG, UNLABELLED_FLAG, INVALID_FLAG = 0x10, 0x20, 0x80
 
 
 @cache
@@ -33,43 +30,64 @@ def state_codes(classes: str) -> bytes:
     """Codes for `classes`, which gives the state that each letter of `HGIEBTSC` counts as."""
     alphabet = STATES8 if classes == STATES8 else STATES3
     codes = {
-        letter: alphabet.index(state) | _EIGHT_STATE_FLAG * (letter not in STATES3)
+        letter: alphabet.index(state) | EIGHT_STATE_FLAG * (letter not in STATES3)
         for letter, state in zip(STATES8, classes, strict=True)
     }
-    codes |= {synonym: codes[letter] for synonym, letter in STATE_SYNONYMS.items()}
-    return code_table(codes | {UNLABELLED: STATES | _UNLABELLED_FLAG})
+    codes[UNLABELLED] = STATES | UNLABELLED_FLAG
+    synonyms = {synonym: codes[letter] for synonym, letter in STATE_SYNONYMS.items()}
+    return code_table(codes | synonyms)
 
 
-def overlap(references: list[str], predictions: list[str], classes: str, lambda_: float) -> Overlap:
+def overlap(references: list[str], predictions: list[str], classes: str, lambda_: float) -> Result:
     """Score pairs of strings. `?` in a reference is left out, and cuts the segments of both."""
-    if len(references) != len(predictions):
-        raise InputError(f"{len(references):,} references, but {len(predictions):,} predictions")
-    if not 0 <= lambda_ < float("inf"):
-        raise InputError(f"SOV_refine's lambda must be 0 or more, not {lambda_}")
+    if not 0 <= lambda_ < inf:
+        raise bad_lambda(lambda_)
     codes = state_codes(classes)
-    even = list(map(len, references)) == list(map(len, predictions))
-    if not (even and all(map(str.isascii, references)) and all(map(str.isascii, predictions))):
+    result = engine.kernels.overlap(references, predictions, codes, lambda_)
+    # An invalid letter's code has every flag. This is the whole check where nothing is wrong.
+    if result is None or result[0] & INVALID_FLAG or result[1] & UNLABELLED_FLAG:
         _check_each(references, predictions, codes)
-    *sums, observed, predicted = engine.kernels.overlap(references, predictions, codes, lambda_)
-    if observed & _INVALID_FLAG or predicted & _UNLABELLED_FLAG:
-        _check_each(references, predictions, codes)
-    return Overlap(sums[0], sums[1], sums[2], bool(observed & predicted & _EIGHT_STATE_FLAG))
+    assert result is not None
+    return result
+
+
+def bad_lambda(lambda_: float) -> InputError:
+    return InputError(f"SOV_refine's lambda must be 0 or more, not {lambda_}")
 
 
 def _check_each(references: list[str], predictions: list[str], codes: bytes) -> None:
+    if len(references) != len(predictions):
+        raise InputError(f"{len(references):,} references, but {len(predictions):,} predictions")
     for number, (reference, prediction) in enumerate(zip(references, predictions, strict=True), 1):
         place = f"chain {number}"
+        check_is_string(reference, place)
+        check_is_string(prediction, place)
         if len(reference) != len(prediction):
             raise InputError.at(place, f"{len(prediction)} states for {len(reference)} residues")
         for letter in set(reference + prediction):
-            if not letter.isascii() or codes[ord(letter)] & _INVALID_FLAG:
+            if not letter.isascii() or codes[ord(letter)] & INVALID_FLAG:
                 raise InputError.at(place, f"{letter!r} is no state; use {STATES8} or {UNLABELLED}")
-        if lacks_states(reference, prediction):
+        if lacks_states(standard_states(reference), standard_states(prediction)):
             raise InputError.at(place, f"the prediction has {UNLABELLED} at a labelled residue")
+
+
+def check_is_string(states: object, place: str) -> None:
+    if isinstance(states, str):
+        return
+    if states is None or isinstance(states, float):
+        raise InputError.at(place, f"its states are missing ({states}); leave it out")
+    raise InputError.at(
+        place,
+        f"expected a string of states such as 'CHHHC', not {type(states).__name__}; "
+        "arrays are scored whole, padded to the shape (proteins, length), with states= and mask=",
+    )
 
 
 def lacks_states(reference: str, prediction: str) -> bool:
     """Whether the prediction has no state at some residue that has a label."""
     if UNLABELLED not in prediction:
         return False
-    return any(a != b == UNLABELLED for a, b in zip(reference, prediction, strict=True))
+    return any(
+        observed != predicted == UNLABELLED
+        for observed, predicted in zip(reference, prediction, strict=True)
+    )

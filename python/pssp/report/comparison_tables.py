@@ -1,118 +1,134 @@
 """The tables of a `Comparison`."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 
 from pssp.alphabets import AMINO_ACIDS
-from pssp.report.score_tables import SOV_TITLES
-from pssp.report.tables import Cell, Table, counted
-from pssp.scoring.comparison import Comparison, Contrast
+from pssp.report.score_tables import SOV_TITLES, counts_title, tracks_table
+from pssp.report.tables import Cell, Table, one_line
+from pssp.scoring.comparison import Comparison
+from pssp.scoring.contrasts import Contrast
 from pssp.scoring.metrics import SOV_NAMES, Metrics
-from pssp.scoring.statistics import LENGTH_LIMIT, Interval
+from pssp.scoring.statistics import LENGTH_LIMIT, Interval, LengthFit
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:
-    three = dict(
-        zip(comparison.names, (each.three_states for each in comparison.scores), strict=True)
-    )
-    eight = {
-        a: b.eight_states
-        for a, b in zip(comparison.names, comparison.scores, strict=True)
-        if b.eight_states
-    }
+    """Those that have anything to show."""
+    named = list(zip(comparison.names, comparison.scores, strict=True))
+    three = {name: scores.three_states for name, scores in named if scores.three_states.chains}
+    eight = {name: scores.eight_states for name, scores in named if scores.eight_states}
+    by_amino_acid = {name: metrics.per_amino_acid or {} for name, metrics in three.items()}
     tables = [
         _scores(comparison),
+        tracks_table(["Predictor"], [([name], scores) for name, scores in named]),
         _pairs("Q3", comparison.pairs),
         _pairs("Q8", comparison.pairs_q8),
+        *(_f1(predictors) for predictors in (three, eight) if predictors),
+        _by_letter("Q3 for each amino acid", "Amino acid", AMINO_ACIDS, by_amino_acid),
+        _length(comparison.pairs),
     ]
-    for group in filter(None, (three, eight)):
-        states = next(iter(group.values())).states
-        title = f"F1 for each of {len(states)} states"
-        tables.append(_columns(title, "State", states, group, lambda m, a: m.per_state[a]["f1"]))
-    by_letter = _columns(
-        "Q3 for each amino acid",
-        "Amino acid",
-        AMINO_ACIDS,
-        three,
-        lambda m, a: (m.per_amino_acid or {}).get(a),
-    )
-    tables += [by_letter, _length(comparison.pairs)]
+    return [table for table in tables if any(map(_has_a_value, table.rows))]
+
+
+def _has_a_value(row: Sequence[Cell]) -> bool:
+    return any(cell is not None for cell in row[1:])
+
+
+def most_different_tables(comparison: Comparison) -> list[Table]:
     return [
-        table for table in tables if any(cell is not None for row in table.rows for cell in row[1:])
+        Table(
+            one_line(f"The chains on which {pair.first} and {pair.second} differ most"),
+            ["Chain", "Residues", pair.first, pair.second, "Difference"],
+            [
+                [
+                    chain.id,
+                    chain.residues,
+                    chain.first,
+                    chain.second,
+                    f"{chain.first - chain.second:+.2f}",
+                ]
+                for chain in pair.most_different
+            ],
+            "Q3 in percent. Short chains differ more by chance.",
+        )
+        for pair in comparison.pairs_with_first
+        if pair.most_different
     ]
 
 
-def _with_interval(value: float | None, interval: Interval | None, sign: str = "") -> Cell:
+def _with_interval(value: float | None, interval: Interval | None, style: str = ".2f") -> Cell:
     if value is None:
         return None
-    return f"{value:{sign}.2f}" + (
-        f" [{interval[0]:{sign}.2f}, {interval[1]:{sign}.2f}]" if interval else ""
-    )
+    bounds = f" [{interval[0]:{style}}, {interval[1]:{style}}]" if interval else ""
+    return f"{value:{style}}{bounds}"
 
 
 def _scores(comparison: Comparison) -> Table:
-    names = ["q3", "q8", *SOV_NAMES]
+    keys = "q3", "q8", *SOV_NAMES
+    predictors = zip(comparison.names, comparison.scores, comparison.intervals, strict=True)
     rows = [
-        [name, *(_with_interval(getattr(scores, key), intervals[key]) for key in names)]
-        for name, scores, intervals in zip(
-            comparison.names, comparison.scores, comparison.intervals, strict=True
-        )
+        [name, *(_with_interval(getattr(scores, key), intervals.get(key)) for key in keys)]
+        for name, scores, intervals in predictors
     ]
-    first = comparison.scores[0]
-    left_out = sum(map(len, first.left_out.values()))
-    title = f"Scores on {counted(first.chains, 'chain')} and {counted(first.residues, 'residue')}"
+    with_states = max(comparison.scores, key=lambda scores: scores.three_states.chains)
     note = f"Percent, with 95% intervals from {comparison.resamples:,} resamplings of the chains."
     return Table(
-        title + f"; {left_out:,} left out" * bool(left_out),
+        f"Scores on {counts_title(with_states, ' and ')}",
         ["Predictor", "Q3", "Q8", *SOV_TITLES],
         rows,
-        note if first.chains > 1 else "Percent. One chain gives no interval.",
+        note if with_states.chains > 1 else "Percent. One chain gives no interval.",
     )
 
 
 def _pairs(metric: str, pairs: list[Contrast]) -> Table:
-    rows = [
+    rows: list[list[Cell]] = [
         [
-            *(a.first, a.second, _with_interval(a.gain, a.gain_interval, "+")),
-            *(a.wins, a.ties, a.losses, f"{a.wilcoxon_p:.3g}", f"{a.holm_p:.3g}"),
+            pair.first,
+            pair.second,
+            _with_interval(pair.gain, pair.gain_interval, "+.2f"),
+            pair.wins,
+            pair.ties,
+            pair.losses,
+            f"{pair.wilcoxon_p:.3g}",
+            f"{pair.holm_p:.3g}",
         ]
-        for a in pairs
+        for pair in pairs
     ]
     header = ["First", "Second", "Gain", "Wins", "Ties", "Losses", "Wilcoxon p", "Holm p"]
     note = "Wins are chains. p is two-sided, and 1 where every chain ties; Holm corrects for all pairs."
     return Table(f"{metric}: the first against the second", header, rows, note, labels=2)
 
 
-def _columns(
-    title: str,
-    label: str,
-    letters: str,
-    group: dict[str, Metrics],
-    value: Callable[[Metrics, str], Cell],
+def _f1(predictors: Mapping[str, Metrics]) -> Table:
+    states = next(iter(predictors.values())).states
+    columns = {
+        name: {state: scores["f1"] for state, scores in metrics.per_state.items()}
+        for name, metrics in predictors.items()
+    }
+    return _by_letter(f"F1 for each of {len(states)} states", "State", states, columns)
+
+
+def _by_letter(
+    title: str, label: str, letters: str, columns: Mapping[str, Mapping[str, Cell]]
 ) -> Table:
-    rows = [[letter, *(value(each, letter) for each in group.values())] for letter in letters]
-    return Table(title, [label, *group], rows)
+    rows = [[letter, *(column.get(letter) for column in columns.values())] for letter in letters]
+    return Table(title, [label, *columns], rows)
 
 
 def _length(pairs: list[Contrast]) -> Table:
-    rows: list[list[Cell]] = []
-    for pair in pairs:
-        cells: list[Cell] = [None] * 8
-        if fit := pair.length:
-            quartiles = [
-                100 * line.slope for line in fit.quantiles if line.quantile in (0.25, 0.5, 0.75)
-            ]
-            cells = [
-                fit.chains,
-                fit.intercept,
-                100 * fit.slope,
-                fit.f_statistic,
-                f"{fit.p:.3g}",
-                *quartiles,
-            ]
-        rows.append([pair.first, pair.second, *cells])
-    header = ["First", "Second", "Chains", "Intercept", "Slope", "F", "p", "25%", "Median", "75%"]
+    fit_header = ["Chains", "Intercept", "Slope", "F", "p", "25%", "Median", "75%"]
+    no_fit: list[Cell] = [None] * len(fit_header)
+    rows = [
+        [pair.first, pair.second, *(_fit_cells(pair.length) if pair.length else no_fit)]
+        for pair in pairs
+    ]
     note = (
         f"Chains under {LENGTH_LIMIT} residues; slopes per 100 residues, by least squares and for three "
         "quantiles.\nThere is no fit with under three chains, or where nothing varies."
     )
+    header = ["First", "Second", *fit_header]
     return Table("The absolute difference in Q3 against length", header, rows, note, labels=2)
+
+
+def _fit_cells(fit: LengthFit) -> list[Cell]:
+    quartiles = [100 * line.slope for line in fit.quantiles if line.quantile in (0.25, 0.5, 0.75)]
+    return [fit.chains, fit.intercept, 100 * fit.slope, fit.f_statistic, f"{fit.p:.3g}", *quartiles]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from pssp.errors import needs_extra
 from pssp.report import comparison_figures as figures
-from pssp.report.comparison_tables import comparison_tables
+from pssp.report.comparison_tables import comparison_tables, most_different_tables
 from pssp.report.style import Figure, render
+from pssp.report.tables import one_line
 from pssp.scoring.comparison import Comparison
-from pssp.scoring.scores import CONVENTIONS
+from pssp.scoring.result import CONVENTIONS
 from pssp.scoring.statistics import LENGTH_LIMIT
 from pssp.version import VERSION
 
@@ -21,10 +22,12 @@ def comparison_page(comparison: Comparison, reference: str = "") -> str:
 
     source = Path(__file__).with_name("page.html").read_text("utf-8")
     return Template(source, autoescape=True, trim_blocks=True).render(
-        names=comparison.names,
-        reference=reference,
-        tables=comparison_tables(comparison),
-        figures=[(_embedded(figure), caption) for figure, caption in _figures(comparison)],
+        names=list(map(one_line, comparison.names)),
+        reference=one_line(reference),
+        tables=comparison_tables(comparison) + most_different_tables(comparison),
+        figures=[
+            (_embedded(figure), one_line(caption)) for figure, caption in _figures(comparison)
+        ],
         reduction=comparison.scores[0].reduction.split(","),
         conventions=CONVENTIONS,
         version=VERSION,
@@ -32,29 +35,34 @@ def comparison_page(comparison: Comparison, reference: str = "") -> str:
 
 
 def _figures(comparison: Comparison) -> Iterator[tuple[Figure, str]]:
-    if any((comparison.scores[0].three_states.per_amino_acid or {}).values()):
+    # With many predictors, every pair would be too many: each is drawn against the first.
+    pairs = comparison.pairs_with_first
+    for pair in pairs:
+        yield (
+            figures.chain_against_chain(pair),
+            f"Q3 of each chain. Above the line, {pair.first} is better than {pair.second}.",
+        )
+    by_letter = [scores.three_states.per_amino_acid or {} for scores in comparison.scores]
+    if any(any(scores.values()) for scores in by_letter):
         yield (
             figures.amino_acids(comparison),
             "Q3 for each amino acid. Dashed lines are Q3 over all residues.",
         )
-    for pair in comparison.pairs:
-        if pair.length and pair.first == comparison.names[0]:
-            drawn, names = (
-                (comparison.lengths, pair, pair.length),
-                f"{pair.first} and {pair.second}",
-            )
+    for pair in pairs:
+        if pair.length:
+            names = f"{pair.first} and {pair.second}"
             yield (
-                figures.least_squares(*drawn),
+                figures.least_squares(comparison.lengths, pair, pair.length),
                 f"The chains' lengths, and the difference between {names} in each chain under "
                 f"{LENGTH_LIMIT} residues (F-test: p = {pair.length.p:.3g}).",
             )
             yield (
-                figures.quantiles(*drawn),
+                figures.quantiles(comparison.lengths, pair, pair.length),
                 f"Quantile regression of the difference between {names} on length.",
             )
     for name, scores in zip(comparison.names, comparison.scores, strict=True):
-        both = [each for each in (scores.three_states, scores.eight_states) if each]
-        yield figures.confusion(both), f"Confusion matrices of {name}."
+        if scores.alphabets:
+            yield figures.confusion(scores.alphabets), f"Confusion matrices of {name}."
 
 
 def _embedded(figure: Figure) -> str:

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pssp.errors import printable
+
 Cell = str | int | float | None
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def one_line(text: str) -> str:
+    """Users' text with every control character spelt out, so that it cannot break a row."""
+    return printable(text).replace("\t", r"\t").replace("\n", r"\n")
 
 
 def cell_text(cell: Cell) -> str:
@@ -18,7 +25,7 @@ def cell_text(cell: Cell) -> str:
             return f"{cell:.2f}"
         case int():
             return f"{cell:,}"
-    return cell
+    return one_line(cell)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +38,14 @@ class Table:
     note: str = ""
     labels: int = 1
 
+    def header_cells(self) -> list[str]:
+        return list(map(one_line, self.header))
+
     def cells(self) -> list[list[str]]:
         return [list(map(cell_text, row)) for row in self.rows]
 
     def __str__(self) -> str:
-        rows = [list(self.header), *self.cells()]
+        rows = [self.header_cells(), *self.cells()]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
             "  ".join(

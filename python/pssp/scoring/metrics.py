@@ -1,6 +1,7 @@
 """Every score of one alphabet, worked out from the kernels' sums when it is first asked for."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -8,13 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pssp.alphabets import AMINO_ACIDS, STATES3, STATES8
-from pssp.kernels.confusion import amino_acid_counts, confusion
-from pssp.kernels.sov import overlap
+from pssp.kernels.fallback.sov import FRACTIONS, STATE_TOTALS, SUMS, Result
 
 SOV_NAMES = ("sov94", "sov99", "sov_refine")
-
-# The columns of the sums under Q and each SOV.
-_DENOMINATORS = [0, 0, 5, 5]
 
 
 def percent(part: float, whole: float) -> float | None:
@@ -26,107 +23,129 @@ class Metrics:
 
     Attributes:
         states: `HEC` or `HGIEBTSC`, the order of every row and column.
-        residues: Those that have a label.
-        q: The share of them that is right.
-        q_mean, sov94, sov99, sov_refine: Means over the chains that have a label.
-        chain_residues, chain_matches: Shape (chains,).
-        chain_scores: Q and the three SOVs of each chain, shape (chains, 4); NaN without a label.
+        chains, residues: Those that have a label.
+        q: The share of the residues that is right.
+        q_mean, sov94, sov99, sov_refine: Means over the chains.
     """
+
+    q: float | None = None
+    q_mean: float | None = None
+    sov94: float | None = None
+    sov99: float | None = None
+    sov_refine: float | None = None
 
     def __init__(
         self,
-        references: list[str],
-        predictions: list[str],
-        sequences: list[str] | None,
+        result: Result,
         classes: str,
-        lambda_: float,
+        count_amino_acids: Callable[[], NDArray[np.int64]] | None = None,
     ) -> None:
+        # No array is made here, since that would take longer than scoring a chain does.
+        _, _, (residues, matches), score_totals, self._chain_bytes, self._state_bytes = result
+        chains, q, sov94, sov99, sov_refine = score_totals
         self.states = STATES8 if classes == STATES8 else STATES3
-        self._strings, self._sequences, self._classes = (
-            (references, predictions),
-            sequences,
-            classes,
-        )
-        self._sums = overlap(references, predictions, classes, lambda_)
-        self.saw_eight_states = self._sums.eight_states
-        chains = self._sums.chains
-        self.chain_residues, self.chain_matches = chains[:, 0], chains[:, 1]
+        self.chains, self.residues = int(chains), int(residues)
+        self._count_amino_acids = count_amino_acids
+        if chains:
+            self.q = 100 * matches / residues
+            self.q_mean = 100 * q / chains
+            self.sov94 = 100 * sov94 / chains
+            self.sov99 = 100 * sov99 / chains
+            self.sov_refine = 100 * sov_refine / chains
+
+    @property
+    def _chain_sums(self) -> NDArray[np.void]:
+        return np.frombuffer(self._chain_bytes, SUMS)
+
+    @property
+    def _state_totals(self) -> NDArray[np.void]:
+        return np.frombuffer(self._state_bytes, STATE_TOTALS)[: len(self.states)]
+
+    @property
+    def chain_residues(self) -> NDArray[np.float64]:
+        """The labelled residues of each chain."""
+        return self._chain_sums["residues"]
+
+    @property
+    def chain_matches(self) -> NDArray[np.float64]:
+        """The right residues of each chain."""
+        return self._chain_sums["matches"]
+
+    def by_chain(self, name: str) -> NDArray[np.float64]:
+        """`q` or one of `SOV_NAMES`, for each chain; NaN for a chain without a label."""
+        numerator, denominator = FRACTIONS[name]
         with np.errstate(invalid="ignore"):
-            self.chain_scores = 100 * chains[:, 1:5] / chains[:, _DENOMINATORS]
-        labelled = self.chain_scores[self.chain_residues > 0]
-        self.chains, self.residues = len(labelled), int(self.chain_residues.sum())
-        self.q = percent(self.chain_matches.sum(), self.residues)
-        means: list[float | None] = labelled.mean(0).tolist() if self.chains else [None] * 4
-        self.q_mean, self.sov94, self.sov99, self.sov_refine = means
+            return 100 * self._chain_sums[numerator] / self._chain_sums[denominator]
+
+    @cached_property
+    def chain_scores(self) -> NDArray[np.float64]:
+        """Q and the three SOVs of each chain, shape (chains, 4)."""
+        return np.column_stack([self.by_chain(name) for name in ("q", *SOV_NAMES)])
 
     @cached_property
     def pooled(self) -> dict[str, float | None]:
         """Each SOV with its sums taken over all chains."""
-        return _pooled(self._sums.states.sum(0))
+        return _pooled(self._state_totals["sums"])
 
     @cached_property
     def confusion(self) -> NDArray[np.int64]:
         """A row for each observed state, and a column for each predicted one."""
-        return confusion(*self._strings, self._classes)[: len(self.states), : len(self.states)]
+        return self._state_totals["predicted_as"][:, : len(self.states)].copy()
 
     @cached_property
     def mcc(self) -> float | None:
-        """Gorodkin's multi-class form."""
+        """Matthews' correlation coefficient, in Gorodkin's (2004) form for several classes."""
         return _mcc(self.confusion)
 
     @cached_property
     def per_state(self) -> dict[str, dict[str, Any]]:
-        """A state that no reference has gets no score."""
-        found = {}
-        for index, state in enumerate(self.states):
-            right = int(self.confusion[index, index])
-            observed, predicted = (
-                int(self.confusion[index].sum()),
-                int(self.confusion[:, index].sum()),
-            )
-            rest = self.residues - observed - predicted + right
-            chains, *sums = self._sums.state_scores[index]
-            found[state] = {
-                "residues": observed,
-                "accuracy": percent(right, observed),
-                "precision": percent(right, predicted) if observed else None,
-                "f1": percent(2 * right, observed + predicted) if observed else None,
-                "mcc": _mcc(np.array([[right, observed - right], [predicted - right, rest]])),
-                **{
-                    name: percent(total, chains)
-                    for name, total in zip(SOV_NAMES, sums, strict=True)
-                },
-                "pooled": _pooled(self._sums.states[index]),
-            }
-        return found
+        """Each state against the rest. `accuracy` and `recall` are two names of one score.
+
+        A state that no reference has gets no score.
+        """
+        return {state: self._of_state(index) for index, state in enumerate(self.states)}
+
+    def _of_state(self, index: int) -> dict[str, Any]:
+        right = int(self.confusion[index, index])
+        observed = int(self.confusion[index].sum())
+        predicted = int(self.confusion[:, index].sum())
+        missed, false_alarms = observed - right, predicted - right
+        rest = self.residues - right - missed - false_alarms
+        totals = self._state_totals[index]
+        scores = totals["scores"]
+        return {
+            "residues": observed,
+            "accuracy": percent(right, observed),
+            "recall": percent(right, observed),
+            "precision": percent(right, predicted) if observed else None,
+            "f1": percent(2 * right, observed + predicted) if observed else None,
+            "mcc": _mcc(np.array([[right, missed], [false_alarms, rest]])),
+            **{name: percent(scores[name], scores["chains"]) for name in SOV_NAMES},
+            "pooled": _pooled(totals["sums"]),
+        }
 
     @cached_property
     def per_amino_acid(self) -> dict[str, float | None] | None:
         """Q for each of the twenty; `None` without sequences."""
-        if self._sequences is None:
+        if self._count_amino_acids is None:
             return None
-        counts = amino_acid_counts(self._sequences, *self._strings, self._classes)
-        return {a: percent(row[1], row.sum()) for a, row in zip(AMINO_ACIDS, counts, strict=True)}
-
-    def to_dict(self) -> dict[str, Any]:
-        names = [
-            "states",
-            "q",
-            "q_mean",
-            *SOV_NAMES,
-            "pooled",
-            "mcc",
-            "per_state",
-            "per_amino_acid",
-        ]
-        return {name: getattr(self, name) for name in names} | {
-            "confusion": self.confusion.tolist()
+        return {
+            letter: percent(right, wrong + right)
+            for letter, (wrong, right) in zip(AMINO_ACIDS, self._count_amino_acids(), strict=True)
         }
 
+    def to_dict(self) -> dict[str, Any]:
+        names = "states", "q", "q_mean", *SOV_NAMES, "pooled", "mcc", "per_state", "per_amino_acid"
+        values = {name: getattr(self, name) for name in names}
+        return values | {"confusion": self.confusion.tolist()}
 
-def _pooled(sums: NDArray[np.float64]) -> dict[str, float | None]:
-    ratios = zip(SOV_NAMES, sums[2:5], sums[_DENOMINATORS[1:]], strict=True)
-    return {name: percent(part, whole) for name, part, whole in ratios}
+
+def _pooled(sums: NDArray[np.void]) -> dict[str, float | None]:
+    return {
+        name: percent(sums[numerator].sum(), sums[denominator].sum())
+        for name, (numerator, denominator) in FRACTIONS.items()
+        if name in SOV_NAMES
+    }
 
 
 def _mcc(counts: NDArray[np.int64]) -> float | None:

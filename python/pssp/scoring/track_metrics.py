@@ -28,20 +28,19 @@ def pooled_score(track: Numbers, observed: TrackValue, predicted: Floats) -> flo
     """
     if track.metric is None:
         return None
-    observed_values, predicted_values = known_values(track, observed, predicted)
-    return (
-        _METRICS[track.metric](observed_values, predicted_values) if len(observed_values) else None
-    )
-
-
-def known_values(track: Numbers, observed: TrackValue, predicted: Floats) -> tuple[Values, Values]:
-    """Both sides as numbers, without the residues that either does not know."""
-    if isinstance(observed, str):
-        observed = track.from_outputs(track.to_outputs(observed))
-    observed_values = np.asarray(observed, np.float64)
+    observed_values = observed_numbers(track, observed).astype(np.float64)
     predicted_values = np.asarray(predicted, np.float64)
     known = np.isfinite(observed_values) & np.isfinite(predicted_values)
-    return observed_values[known], predicted_values[known]
+    if not known.any():
+        return None
+    return _METRICS[track.metric](observed_values[known], predicted_values[known])
+
+
+def observed_numbers(track: Numbers, observed: TrackValue) -> Floats:
+    """Observed letters as the numbers that a perfect prediction has; numbers stay as they are."""
+    if isinstance(observed, str):
+        return track.from_outputs(track.to_outputs(observed))
+    return np.asarray(observed)
 
 
 def _area_under_roc_curve(observed: Values, predicted: Values) -> float | None:

@@ -9,7 +9,7 @@ from pssp.report.benchmark import benchmark, benchmark_tables
 from pssp.report.tables import as_text
 
 
-@click.command()
+@click.command(epilog=options.examples("pssp benchmark Test2018.txt -m fast -m default"))
 @click.argument("test_sets", type=options.PATH)
 @click.option(
     "-m", "--model", "models", multiple=True, default=["default"], help="May be repeated."
@@ -29,10 +29,6 @@ def command(
     """Predict and score TEST_SETS: a file of labels, or a folder with one for each set.
 
     A set that overlaps a model's training data is marked.
-
-    \b
-    Example:
-      pssp benchmark Test2018.txt -m fast -m default
     """
     model_files = [locate(model)[0] for model in models]
     scoring_options.check_files([test_sets, *model_files], output)

@@ -8,7 +8,9 @@ from pssp.outputs import check_extension, write_text
 from pssp.report.tables import as_text
 
 
-@click.command()
+@click.command(
+    epilog=options.examples("pssp compare observed.tsv mine.tsv psipred_folder --html report.html")
+)
 @click.argument("reference", type=options.PATH)
 @click.argument("predictions", metavar="PREDICTION PREDICTION ...", nargs=-1, type=options.PATH)
 @options.as_json
@@ -34,12 +36,7 @@ def command(
     output: Path,
     **settings: Any,
 ) -> None:
-    """Compare two or more predictors on REFERENCE: intervals, Wilcoxon tests and trends with length.
-
-    \b
-    Example:
-      pssp compare observed.tsv mine.tsv psipred_folder --html report.html
-    """
+    """Compare two or more predictors on REFERENCE: intervals, Wilcoxon tests and trends with length."""
     if len(predictions) < 2:
         raise click.UsageError("give two or more predictions")
     scoring_options.check_files([reference, *predictions], output, html)

@@ -11,7 +11,12 @@ from pssp.report.score_tables import per_chain_lines, score_text
 from pssp.scoring.scores import score
 
 
-@click.command()
+@click.command(
+    epilog=options.examples(
+        "pssp score observed.tsv predicted.tsv --per-chain chains.csv",
+        "pssp score --target wanted.pdb designs.tsv",
+    )
+)
 @click.argument("files", metavar="[REFERENCE] PREDICTION", nargs=-1, type=options.PATH)
 @click.option(
     "--target", type=options.PATH, metavar="FILE",
@@ -32,13 +37,7 @@ def command(
     output: Path,
     **settings: Any,
 ) -> None:
-    """Score PREDICTION against REFERENCE; each is a file or a folder, in any format that pssp reads.
-
-    \b
-    Examples:
-      pssp score observed.tsv predicted.tsv --per-chain chains.csv
-      pssp score --target wanted.pdb designs.tsv
-    """
+    """Score PREDICTION against REFERENCE; each is a file or a folder, in any format that pssp reads."""
     inputs = [target, *files] if target else list(files)
     if len(inputs) != 2:
         raise click.UsageError("give REFERENCE and PREDICTION, or --target FILE and PREDICTION")

@@ -17,7 +17,15 @@ References:
 from functools import cache
 from math import inf
 
-from pssp.alphabets import STATE_SYNONYMS, STATES3, STATES8, UNLABELLED, code_table, standard_states
+from pssp.alphabets import (
+    STATE_SYNONYMS,
+    STATES3,
+    STATES8,
+    UNLABELLED,
+    UNRESOLVED,
+    code_table,
+    standard_states,
+)
 from pssp.errors import InputError
 from pssp.kernels import engine
 from pssp.kernels.fallback.sov import STATES, Result
@@ -33,7 +41,7 @@ def state_codes(classes: str) -> bytes:
         letter: alphabet.index(state) | EIGHT_STATE_FLAG * (letter not in STATES3)
         for letter, state in zip(STATES8, classes, strict=True)
     }
-    codes[UNLABELLED] = STATES | UNLABELLED_FLAG
+    codes[UNLABELLED] = codes[UNRESOLVED] = STATES | UNLABELLED_FLAG
     synonyms = {synonym: codes[letter] for synonym, letter in STATE_SYNONYMS.items()}
     return code_table(codes | synonyms)
 

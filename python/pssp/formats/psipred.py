@@ -66,6 +66,8 @@ def read_ss2(document: Document) -> Iterator[Chain]:
             parts[-1].lines.append(number)
             parts[-1].rows.append(cells)
         elif line.startswith(">"):
+            if title:
+                raise document.error("no header follows this title", id=title)
             title = first_word(line)
         elif header := _HEADER.match(line):
             parts.append(_Vertical(number, header[1] or title))

@@ -30,6 +30,7 @@ _DELIMITERS = "\t,;"
 _EMPTY_ROW = " \t\n,;\ufeff"
 # What most rows have and no header has, to spare them the search for column names.
 _NUMBER_CELL = re.compile(r"(?:^|[\s,;])-?[0-9]+(?:[.,][0-9]+)?[\s,;]")
+_RESIDUE_ROW = re.compile(r"\s*[0-9]+([\s,;]+[A-Z]){2}[\s,;]")
 _ONE_LETTER_COLUMNS = "ss3", "ss8", "states", "residue"
 _BIOLIB_COLUMN = "q8(g)"
 
@@ -57,17 +58,21 @@ def recognise(document: Document) -> bool:
     lines = [line for line in document.head.split("\n") if line.strip(_EMPTY_ROW)]
     for index, line in enumerate(lines[:_TITLE_LINES]):
         if header := _as_header(line):
-            return _has_one_letter_cells(header, lines[index + 1 :][:_ROWS_TO_JUDGE_BY])
+            return _are_rows_of_residues(header, lines[index + 1 :][:_ROWS_TO_JUDGE_BY])
     return False
 
 
-def _has_one_letter_cells(header: _Header, texts: list[str]) -> bool:
+def _are_rows_of_residues(header: _Header, texts: list[str]) -> bool:
     texts = [text for text in texts if not _as_header(text)]
     if not texts:
         return "position" in header.names
     names, rows = _names_and_rows(header, texts)
+    rows = [row for row in rows if len(row) == len(names)]
+    if "id" in names and not {"position", "residue"} & set(names):
+        # Shares of helix, strand and coil look like probabilities, but come once for an id.
+        return len({row[names.index("id")] for row in rows}) < len(rows)
     columns = [names.index(name) for name in _ONE_LETTER_COLUMNS if name in names]
-    cells = [row[column].strip() for row in rows if len(row) == len(names) for column in columns]
+    cells = [row[column].strip() for row in rows for column in columns]
     longer = [cell for cell in cells if len(cell) > 1 and cell not in MISSING]
     return 2 * len(longer) < len(cells) or not cells
 
@@ -102,6 +107,8 @@ def _tables(document: Document) -> list[_Table]:
         if not line.strip(_EMPTY_ROW):
             continue
         if line.startswith(">") and not has_ids:
+            if title:
+                raise document.error("no rows follow this title", number - 1, title)
             title = first_word(line)
         elif header := _as_header(line):
             tables.append(_Table(header, number, title))
@@ -112,6 +119,8 @@ def _tables(document: Document) -> list[_Table]:
                 title = ""
             tables[-1].lines.append(number)
             tables[-1].texts.append(line)
+        elif _RESIDUE_ROW.match(line):
+            raise document.error("this row has no header above it", number)
     if title:
         raise document.error("the file ends before this protein's rows", id=title)
     return tables

@@ -1,128 +1,211 @@
-"""Figures of one protein: its helices, strands and confidence, and its attention map."""
+"""Figures of one protein: its states, confidence, disorder and burial, and its attention map."""
 
-import re
+import logging
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pssp.alphabets import STATE_COLOURS, UNLABELLED, reduce_states
-from pssp.errors import InputError, shorten
+from pssp.alphabets import STATES3, UNLABELLED, reduce_states
+from pssp.errors import InputError, list_some, shorten
+from pssp.numbering import ResidueRange, residue_numbers, ruler_marks
 from pssp.records import Chain
+from pssp.report.canvas import COLUMNS, ROW_HEIGHT, Canvas
 from pssp.report.style import Figure, styled
 from pssp.scoring.matching import match
+from pssp.tracks import LETTERS, Floats
+from pssp.views import LETTER_COLOURS
 
-_COLUMNS = 80
-_MARGIN = 13
-_MOST_ROWS = 500
-_FONT_POINTS = 10
-# Both axes count in the width of a letter of DejaVu Sans Mono, which Matplotlib ships.
-_INCHES = _FONT_POINTS * 1233 / 2048 / 72
-_TRACK = 2.4
-_RUN = re.compile("H+|E+|C+")
+log = logging.getLogger(__name__)
+
+_MOST_LINES = 500
+_CONFIDENCE_COLOUR = "0.6"
+_BANDS = {
+    "disorder": {**LETTER_COLOURS["disorder"], "O": "#b9c3cf"},
+    "burial": {**LETTER_COLOURS["burial"], "E": "#cdebe2"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _Panel:
+    """What is drawn of one chain. All but `shown` cover the whole chain.
+
+    Attributes:
+        shown: The indices of the residues to draw.
+        states: Three states, by the label of their row.
+        bands: Letters of a track in `_BANDS`, by the label of their row and the track's name.
+    """
+
+    chain: Chain
+    shown: range
+    numbers: Sequence[str]
+    confidence: Floats | None
+    states: dict[str, str]
+    bands: dict[tuple[str, str], str]
 
 
 def protein_figure(
-    chains: Chain | Sequence[Chain], references: Sequence[Chain] | None = None
+    chains: Chain | Sequence[Chain],
+    references: Sequence[Chain] | None = None,
+    *,
+    residues: str | None = None,
 ) -> Figure:
-    """Draw each chain, with the observed structure under it if `references` are given."""
-    chains = [chains] if isinstance(chains, Chain) else chains
-    if sum(-(-len(each) // _COLUMNS) for each in chains) > _MOST_ROWS:
+    """Draw each chain, with the observed structure under it if `references` are given.
+
+    `residues`, such as `"94-312"`, is the part to draw, in each chain's own numbers.
+    """
+    parts = _parts([chains] if isinstance(chains, Chain) else chains, residues)
+    if sum(-(-len(shown) // COLUMNS) for _, shown in parts) > _MOST_LINES:
         raise InputError(
-            f"over {_MOST_ROWS * _COLUMNS:,} residues do not fit a figure; choose one protein with --id"
+            f"over {_MOST_LINES} lines of {COLUMNS} residues do not fit a figure; "
+            "choose one protein with --id, or a part with --range"
         )
+    panels = [_panel(chain, shown, references) for chain, shown in parts]
     with styled(1, 1) as figure:
-        figure.set_layout_engine("none")
-        axes, y = figure.add_axes((0, 0, 1, 1)), 0.0
-        for chain in chains:
-            y = _draw_chain(axes, y, chain, _observed(chain, references) if references else None)
-        for x, (state, label) in enumerate({"H": "helix", "E": "strand", "C": "coil"}.items()):
-            _draw_states(axes, y + 1, state * 4, left=14 * x)
-            axes.text(14 * x + 5, y + 1, label, va="center", size=8)
-        axes.set(xlim=(-_MARGIN, _COLUMNS + 2), ylim=(y + 4, 0))
-        axes.set_axis_off()
-        figure.set_size_inches((_MARGIN + _COLUMNS + 2) * _INCHES, (y + 4) * _INCHES)
+        canvas = Canvas(figure)
+        for panel in panels:
+            _draw_panel(canvas, panel)
+        _draw_legend(canvas, panels)
+        canvas.finish()
     return figure
 
 
-def _ss3(chain: Chain) -> str:
+def _parts(chains: Sequence[Chain], residues: str | None) -> list[tuple[Chain, range]]:
+    """The chains that have residues in the range, and the indices of those."""
+    if residues is None:
+        return [(chain, range(len(chain))) for chain in chains]
+    wanted = ResidueRange.parse(residues)
+    parts = [(chain, wanted.indices(residue_numbers(chain))) for chain in chains]
+    if outside := [f"{chain.id} ({_span(chain)})" for chain, shown in parts if not shown]:
+        problem = f"no residue is numbered {wanted} in {list_some(outside)}"
+        if len(outside) == len(parts):
+            raise InputError(problem)
+        log.warning("Not drawn: %s", problem)
+    return [(chain, shown) for chain, shown in parts if shown]
+
+
+def _span(chain: Chain, shown: slice = slice(None)) -> str:
+    numbers = [number for number in residue_numbers(chain)[shown] if number] or ["?"]
+    return f"residues {numbers[0]} to {numbers[-1]}"
+
+
+def _panel(chain: Chain, shown: range, references: Sequence[Chain] | None) -> _Panel:
+    confidence = _confidence(chain)
+    # States with no confidence may have been observed or predicted: their file does not say.
+    states = {"Structure" if confidence is None else "Predicted": _three_states(chain)}
+    bands = {(LETTERS[name].title, name): getattr(chain, name) for name in _BANDS}
+    if chain.p_disorder is not None:  # its curve has the letters' colours
+        del bands["Disorder", "disorder"]
+    if references:
+        reference, positions = _reference_of(chain, references)
+        states["Observed"] = _placed(_three_states(reference), positions, len(chain))
+        for name in _BANDS.keys() & chain.tracks.keys() & reference.tracks.keys():
+            letters = _placed(getattr(reference, name), positions, len(chain))
+            bands[f"Observed {name}", name] = letters
+    return _Panel(
+        chain,
+        shown,
+        residue_numbers(chain),
+        confidence,
+        {label: letters for label, letters in states.items() if letters},
+        {key: bands[key] for key in sorted(bands, key=_band_order) if bands[key]},
+    )
+
+
+def _band_order(key: tuple[str, str]) -> tuple[int, str]:
+    label, name = key
+    return list(_BANDS).index(name), label
+
+
+def _three_states(chain: Chain) -> str:
     return chain.ss3 or reduce_states(chain.ss8 or "")
 
 
-def _observed(chain: Chain, references: Sequence[Chain]) -> str:
-    """The reference's states at the chain's positions."""
-    own = [each for each in references if each.id == chain.id] or references
-    pair = next(filter(None, match(own, [chain], common=True, quiet=True).pairs))
-    states = np.full(len(chain), UNLABELLED)
-    states[slice(None) if pair.positions is None else pair.positions] = list(_ss3(pair.reference))
-    return "".join(states)
+def _confidence(chain: Chain) -> Floats | None:
+    """The probability of each residue's state, which need not be its most probable one."""
+    if chain.p3 is not None:
+        given = np.array(list(_three_states(chain) or UNLABELLED))[:, None] == list(STATES3)
+        probabilities: Floats = np.where(given, chain.p3, 0).sum(1)
+        return probabilities
+    if chain.confidence:
+        return (np.array(list(chain.confidence), np.float32) + np.float32(0.5)) / np.float32(10)
+    return None
 
 
-def _draw_chain(axes: Any, y: float, chain: Chain, observed: str | None) -> float:
-    def label(text: str) -> None:
-        axes.text(-1.5, y, text, ha="right", va="center", size=8, color="0.35")
-
-    heights = None if chain.p3 is None else np.minimum(chain.p3.max(1), 1)
-    if heights is None and chain.confidence:
-        heights = (np.array(list(chain.confidence), float) + 0.5) / 10
-    tracks = {"Predicted" if heights is not None or observed else "Structure": _ss3(chain)}
-    tracks |= {"Observed": observed} if observed else {}
-    axes.text(0, y + 2.5, shorten(chain.id), weight="bold", size=11, va="center")
-    y += 6
-    for start, end in pairwise([*range(0, len(chain), _COLUMNS), len(chain)]):
-        if heights is not None:
-            edges, base = np.arange(end - start + 1), y + 1
-            axes.stairs(
-                np.full(end - start, base - _TRACK), edges, baseline=base, fill=True, color="0.95"
-            )
-            axes.stairs(
-                base - _TRACK * heights[start:end], edges, baseline=base, fill=True, color="0.6"
-            )
-            label("Confidence")
-            y += _TRACK + 0.3
-        for name, states in tracks.items():
-            _draw_states(axes, y, states[start:end], continues=states[end - 1 : end + 1] == "EE")
-            label(name)
-            y += _TRACK
-        axes.text(
-            0,
-            y,
-            chain.sequence[start:end],
-            family="DejaVu Sans Mono",
-            size=_FONT_POINTS,
-            va="center",
-        )
-        label("Sequence" if chain.sequence else "")
-        for mark in range(start + 10, end + 1, 10):
-            axes.text(
-                mark - start - 0.5,
-                y + 1.7,
-                str(mark),
-                ha="center",
-                va="center",
-                size=6.5,
-                color="0.35",
-            )
-        y += 2.3 * _TRACK
-    return y - _TRACK
+def _reference_of(chain: Chain, references: Sequence[Chain]) -> tuple[Chain, NDArray[np.intp]]:
+    """The chain's reference, and where its residues lie in the chain."""
+    same_id = [reference for reference in references if reference.id == chain.id]
+    pairs = match(same_id or references, [chain], common=True, quiet=True).pairs
+    pair = next(pair for pair in pairs if pair is not None)
+    return pair.reference, np.arange(len(chain)) if pair.positions is None else pair.positions
 
 
-def _draw_states(
-    axes: Any, y: float, states: str, *, left: float = 0, continues: bool = False
-) -> None:
-    for run in _RUN.finditer(states):
-        a, b, state = left + run.start(), left + run.end(), run[0][0]
-        half = 0.1 if state == "C" else 0.75
-        outline = [(a, half), (b, half)]
-        if state == "E":
-            cut = continues and run.end() == len(states)
-            outline = (
-                [(a, 0.45), (b, 0.45)] if cut else [(a, 0.45), (b - 1, 0.45), (b - 1, 1), (b, 0)]
-            )
-        xs, heights = np.array(outline + [(x, -height) for x, height in reversed(outline)]).T
-        axes.fill(xs, y + heights, color=STATE_COLOURS[state], linewidth=0)
+def _placed(letters: str, positions: NDArray[np.intp], length: int) -> str:
+    if not letters:
+        return ""
+    placed = np.full(length, UNLABELLED)
+    placed[positions] = list(letters)
+    return "".join(placed)
+
+
+def _draw_panel(canvas: Canvas, panel: _Panel) -> None:
+    chain, shown = panel.chain, panel.shown
+    title = shorten(chain.id, 50)
+    if len(shown) < len(chain):
+        title += f", {_span(chain, slice(shown.start, shown.stop))}"
+    canvas.text(0, canvas.y + 2.5, title, weight="bold", size=11)
+    canvas.y += 4.5
+    for start in shown[::COLUMNS]:
+        _draw_line(canvas, panel, start, min(start + COLUMNS, shown.stop))
+        canvas.y += 1
+
+
+def _draw_line(canvas: Canvas, panel: _Panel, start: int, end: int) -> None:
+    chain, line, top = panel.chain, slice(start, end), canvas.y
+    if panel.confidence is not None:
+        canvas.curve_row("Confidence", panel.confidence[line], [_CONFIDENCE_COLOUR] * (end - start))
+    for label, states in panel.states.items():
+        canvas.states_row(label, states[line], continues=states[end - 1 : end + 1] == "EE")
+    if chain.p_disorder is not None:
+        letters = chain.disorder or LETTERS["disorder"].decode(chain.p_disorder)
+        colours = [_BANDS["disorder"].get(letter, "none") for letter in letters[line]]
+        canvas.curve_row("Disorder", chain.p_disorder[line], colours)
+    for (label, name), letters in panel.bands.items():
+        canvas.band_row(label, letters[line], _BANDS[name])
+    if chain.sequence:
+        canvas.sequence_row("Sequence", chain.sequence[line])
+    for position in chain.breaks:
+        if start <= position < end:
+            canvas.gap(position - start, top, canvas.y)
+    numbers = panel.numbers[line]
+    first_mark = [(0, numbers[0])] if numbers[0] else []
+    canvas.ruler_row(first_mark + ruler_marks(numbers))
+
+
+def _draw_legend(canvas: Canvas, panels: Sequence[_Panel]) -> None:
+    def caption(left: float, text: str) -> None:
+        canvas.text(left + 5, canvas.y + ROW_HEIGHT / 2, text, size=8)
+
+    entry_width = 17
+    if any(panel.states for panel in panels):
+        for column, (state, meaning) in enumerate(LETTERS["ss3"].meanings.items()):
+            canvas.segments(column * entry_width, state * 4)
+            caption(column * entry_width, meaning)
+    if any(position in panel.shown for panel in panels for position in panel.chain.breaks):
+        canvas.gap(3 * entry_width + 2, canvas.y + 0.2, canvas.y + ROW_HEIGHT - 0.2)
+        caption(3 * entry_width, "gap in the backbone")
+    canvas.y += ROW_HEIGHT
+    entries = [
+        (name, letter)
+        for name, colours in _BANDS.items()
+        if any({name, LETTERS[name].source} & panel.chain.tracks.keys() for panel in panels)
+        for letter in colours
+    ]
+    for column, (name, letter) in enumerate(entries):
+        canvas.band(column * entry_width, letter * 4, _BANDS[name])
+        caption(column * entry_width, LETTERS[name].meanings[letter])
+    canvas.y += (ROW_HEIGHT if entries else 0) + 1.5
 
 
 def attention_figure(weights: NDArray[np.float32], id: str = "") -> Figure:

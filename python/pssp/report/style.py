@@ -18,6 +18,8 @@ with needs_extra("report"):
 PALETTE = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7a7a7a", "#332288"]
 """Distinct under the common kinds of colour blindness."""
 
+_DPI = 200
+_TALLEST_PIXELS = 65_000  # viewers refuse taller images
 _KINDS = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 _SETTINGS = {
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -25,10 +27,13 @@ _SETTINGS = {
     "axes.spines.top": False,
     "axes.titlesize": 10,
     "figure.constrained_layout.use": True,
+    # All have letters of one width, so that a sequence fits its drawing in any viewer of SVG.
+    "font.monospace": ["DejaVu Sans Mono", "Menlo", "Liberation Mono", "Courier New"],
     "font.size": 9,
     "legend.frameon": False,
     "pdf.fonttype": 42,
-    "savefig.dpi": 200,
+    "savefig.dpi": _DPI,
+    "svg.fonttype": "none",  # text stays text, which an editor can change
     "svg.hashsalt": "pssp",
     "text.hinting": "no_hinting",
     "text.parse_math": False,  # a $ in an id is a dollar sign
@@ -52,7 +57,8 @@ def figure_kind(path: PathLike) -> str:
 def render(figure: Figure, file: BinaryIO, kind: str) -> None:
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format=kind, metadata=_KINDS[kind])
+        dpi = min(_DPI, _TALLEST_PIXELS / figure.get_figheight())
+        figure.savefig(file, format=kind, dpi=dpi, metadata=_KINDS[kind])
 
 
 def save(figure: Figure, path: PathLike) -> None:

@@ -1,3 +1,4 @@
+import json
 from xml.etree import ElementTree
 
 import pssp
@@ -26,9 +27,10 @@ def texts(figure):
 
 
 def test_an_id_is_editable_text(plot, file):
-    proteins = file(f">$<b>\\x$\x1b\x01\n{UBIQUITIN}\n")
+    record = {"id": "$<b>\\x$\x1b\x01", "sequence": UBIQUITIN, "ss3": "H" * 76, "confidence": "9" * 76}
+    proteins = file(json.dumps(record))
     reference = file(f"id,sequence,ss8\nu,{UBIQUITIN[5:40]},{'H' * 35}\n", "reference.csv")
-    found = plot(proteins, "--reference", reference, "-m", "fast")
+    found = plot(proteins, "--reference", reference)
     assert {"$<b>\\x$\\x1b\\x01", UBIQUITIN, "Predicted", "Observed", "0.5"} <= set(found)
 
 

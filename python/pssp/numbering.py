@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Self
 
 from pssp.errors import InputError
@@ -15,10 +16,20 @@ _NUMBER = re.compile("(-?[0-9]{1,9})([A-Za-z]?)")
 _RANGE = re.compile(rf"\s*{_NUMBER.pattern}\s*(?:-|\u2013|:|\.\.)\s*{_NUMBER.pattern}\s*")
 
 
+def counting(length: int, first: int = 1) -> tuple[str, ...]:
+    """So many consecutive numbers, as text."""
+    return _numbers_below(1 << (first + length).bit_length())[first : first + length]
+
+
+@cache
+def _numbers_below(limit: int) -> tuple[str, ...]:
+    return tuple(map(str, range(limit)))
+
+
 def residue_numbers(chain: "Chain") -> Sequence[str]:
     """A word of letters, digits and `-` for each residue; empty for one that has no number."""
     if chain.numbers is None:
-        return list(map(str, range(1, len(chain) + 1)))
+        return counting(len(chain))
     numbers = chain.numbers[:]
     # They come from users' files, and go unquoted into tables, pages and terminals.
     if _NOT_IN_A_NUMBER.search("".join(numbers)):

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -91,7 +92,7 @@ def aligned_lines(chain: "Chain", paint: Paint | None = None) -> Iterator[str]:
         rows = {name: "".join(_with_breaks(row, chain.breaks, " ")) for name, row in rows.items()}
     for start in range(0, len(numbers), _BLOCK_WIDTH):
         block = slice(start, start + _BLOCK_WIDTH)
-        if ruler := _ruler(numbers[block]):
+        if ruler := _ruler(tuple(numbers[block])):
             yield ruler
         first_number = numbers[start + 1 if sequence[start] == BREAK_MARK else start]
         yield f"{first_number:>{_LABEL_WIDTH}}  {sequence[block]}"
@@ -107,7 +108,8 @@ def _with_breaks(cells: Iterable[str], breaks: Sequence[int], mark: str) -> list
     return marked
 
 
-def _ruler(numbers: Sequence[str]) -> str:
+@lru_cache(maxsize=1024)
+def _ruler(numbers: tuple[str, ...]) -> str:
     """Each round number, and then a bar that stands above its residue."""
     line = ""
     for index, number in ruler_marks(numbers):

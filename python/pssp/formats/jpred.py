@@ -50,12 +50,12 @@ def _records(document: Document) -> list[_Record]:
         key, _, values = line.strip("\ufeff \t\n").partition(":")
         if line.startswith(">"):
             records.append(_Record(number, first_word(line)))
+        elif f"{_STATES_KEY}:" in values:
+            raise document.error("two files were joined with no line break between them", number)
         elif key in _KEYS:
             if not records or key in records[-1].rows:
                 records.append(_Record(number))
             records[-1].rows[key] = values.removesuffix(",").split(",")
-        elif f"{_STATES_KEY}:" in values:
-            raise document.error("two files were joined with no line break between them", number)
     return records
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from pssp.alphabets import STATES3, standard_states
 from pssp.formats.batch import Batch, decimal_cells, position_cells
 from pssp.formats.document import Document, first_word
 from pssp.formats.ids import one_word
-from pssp.formats.residue_rows import chains_of, section_of
+from pssp.formats.residue_rows import Section, chains_of, section_of
 from pssp.records import Chain, Prediction, digits
 from pssp.tracks import NUMBERS
 from pssp.views import one_line
@@ -24,7 +26,7 @@ _HEADER = re.compile(r"\ufeff?# PSIPRED [VH]FORMAT(?: \([^)]*\))? *(\S*)")
 _ROW = re.compile(r"\s*\d+\s+[A-Za-z*]\s+[HEC](\s+-?\d\.\d+){3}\s*$", re.MULTILINE)
 _RAPTORX_ORDER = re.compile(r"#probabilities are in the order of ((?:[A-Z] )+[A-Z])")
 _HORIZ_ROW = re.compile(r"\s*(Pred|AA): ?(\S*)\s*$")
-_RULER = re.compile(r"\s+([0-9]{1,9}0)[\s0-9]*$")
+_RULER = re.compile(r" ++([0-9]{1,9}0)\b")
 _TO_PSIPRED = [STATES3.index(state) for state in PSIPRED_ORDER]
 
 
@@ -77,12 +79,21 @@ def read_ss2(document: Document) -> Iterator[Chain]:
             title = ""
     if title:
         raise document.error("no header follows this title", id=title)
-    sections = []
-    for part in parts if parts[0].rows else parts[1:]:  # the first is for a file with no header
+    parts = parts if parts[0].rows else parts[1:]  # the first is for a file with no header
+    alike = groupby(parts, attrgetter("order"))
+    return chains_of(document, [_section(document, list(group)) for _, group in alike])
+
+
+def _section(document: Document, parts: Sequence[_Vertical]) -> Section:
+    """One section for parts that have the same columns, which is quicker than one each."""
+    rows, lines, ids = list[list[str]](), list[int](), list[str]()
+    for part in parts:
         if not part.rows:
             raise document.error("no rows follow this header", part.header_line, part.id)
-        sections.append(section_of(document, part.names, part.rows, part.lines, part.id))
-    return chains_of(document, sections)
+        rows += part.rows
+        lines += part.lines
+        ids += [part.id] * len(part.rows)
+    return Section({**section_of(document, parts[0].names, rows, lines).cells, "id": ids}, lines)
 
 
 def write_ss2(predictions: Sequence[Prediction]) -> bytes:
@@ -143,6 +154,8 @@ def read_horiz(document: Document) -> Iterator[Chain]:
 def _horizontal_parts(document: Document) -> list[_Horizontal]:
     parts = [_Horizontal(1, "")]
     for number, line in enumerate(document.lines(), 1):
+        if line == "\n" or line.startswith("Conf"):
+            continue
         blocks = parts[-1].blocks
         if row := _HORIZ_ROW.match(line):
             label, letters = row.groups()

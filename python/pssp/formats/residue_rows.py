@@ -1,18 +1,24 @@
 """Turns a row for each residue into chains: the part that all such formats share."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pssp.alphabets import UNLABELLED, standard_states, states_track
 from pssp.errors import InputError
 from pssp.formats.document import Document
 from pssp.formats.units import in_our_units, rsa_from_areas
+from pssp.numbering import counting
 from pssp.records import Chain
 from pssp.tracks import LETTERS, NUMBERS, Floats, TrackValue
 
+Cells = Mapping[str, Sequence[str]]
+
+_DIGIT = re.compile("[0-9]")
 MISSING = frozenset(["", "NA", "nan", "NaN", "None"])
 
 
@@ -26,9 +32,12 @@ class Section:
         id: From a title above the header, if there is one.
     """
 
-    cells: Mapping[str, Sequence[str]]
+    cells: Cells
     lines: Sequence[int]
     id: str = ""
+
+    def id_at(self, row: int) -> str:
+        return self.cells["id"][row] if "id" in self.cells else self.id
 
 
 def section_of(
@@ -39,27 +48,46 @@ def section_of(
     id: str = "",
 ) -> Section:
     """From rows that must each have a cell for every name."""
-    for line, row in zip(lines, rows, strict=True):
-        if len(row) != len(names):
-            problem = f"{len(row)} fields, not {len(names)}: the row is cut off or damaged"
-            raise document.error(problem, line)
+    if set(map(len, rows)) != {len(names)}:
+        row = next(row for row, cells in enumerate(rows) if len(cells) != len(names))
+        problem = f"{len(rows[row])} fields, not {len(names)}: the row is cut off or damaged"
+        raise document.error(problem, lines[row])
     columns = zip(names, zip(*rows, strict=True), strict=True)
     return Section({name: column for name, column in columns if name}, lines, id)
 
 
-def chains_of(document: Document, sections: Iterable[Section]) -> Iterator[Chain]:
-    proteins = [protein for section in sections for protein in _split_proteins(section)]
-    states = (_letters(protein.cells.get("states", ())) for protein in proteins)
+def chains_of(document: Document, sections: Sequence[Section]) -> Iterator[Chain]:
+    spans = [_protein_spans(section) for section in sections]
+    count, read = sum(map(len, spans)), 0
+    states = (_letters(section.cells.get("states", ())) for section in sections)
     unnamed_track = states_track(map(standard_states, states))
-    for number, protein in enumerate(proteins, 1):
-        id = protein.id or document.nth_id(number, len(proteins))
+    for section, proteins in zip(sections, spans, strict=True):
+        # A whole section is parsed at once, since a NumPy call costs more than a peptide's rows.
         try:
-            chain = _chain(protein, id, unnamed_track)
+            _check_positions(section.cells.get("position", ()), proteins)
+            sequence = _letter_track(section.cells, "residue", unknown="X")
+            tracks = _tracks(_with_track_names(section.cells, unnamed_track), sequence)
         except _RowError as error:
-            raise document.error(error.problem, protein.lines[error.row], id) from None
+            line = section.lines[error.row]
+            raise document.error(error.problem, line, section.id_at(error.row)) from None
         except InputError as error:
-            raise document.error(str(error), protein.lines[0], id) from None
-        yield document.chain(protein.lines[0], **chain)
+            raise document.error(str(error), section.lines[0], section.id) from None
+        with_gaps = [name for name, values in tracks.items() if _unknown(values).any()]
+        for rows in proteins:
+            read += 1
+            protein_tracks = {name: values[rows] for name, values in tracks.items()}
+            known = {
+                name: values
+                for name, values in protein_tracks.items()
+                if name not in with_gaps or not _unknown(values).all()
+            }
+            yield document.chain(
+                section.lines[rows.start],
+                id=section.id_at(rows.start) or document.nth_id(read, count),
+                sequence=sequence[rows],
+                numbers=_own_numbers(section, rows),
+                tracks=known or protein_tracks,
+            )
 
 
 @dataclass
@@ -68,47 +96,52 @@ class _RowError(Exception):
     row: int
 
 
-def _split_proteins(section: Section) -> Iterator[Section]:
+def _protein_spans(section: Section) -> list[slice]:
     """A protein ends where the id changes or the positions start again."""
-    count, ids = len(section.lines), section.cells.get("id")
+    count = len(section.lines)
     edges = {0, count}
-    if ids:
+    if ids := section.cells.get("id"):
         edges.update(row for row in range(1, count) if ids[row] != ids[row - 1])
-    if positions := section.cells.get("position"):
-        edges.update(row for row, position in enumerate(positions) if position == positions[0])
-    for start, end in pairwise(sorted(edges)):
-        cells = {name: column[start:end] for name, column in section.cells.items()}
-        yield Section(cells, section.lines[start:end], ids[start] if ids else section.id)
+    if (positions := section.cells.get("position")) and positions.count(first := positions[0]) > 1:
+        edges.update(row for row, position in enumerate(positions) if position == first)
+    return [slice(start, end) for start, end in pairwise(sorted(edges))]
 
 
-def _chain(protein: Section, id: str, unnamed_track: str) -> dict[str, object]:
-    """The fields of one protein's chain."""
-    cells = dict(protein.cells)
-    positions = list(map(str.strip, cells.get("position", ())))
-    _check_positions(positions)
+def _check_positions(column: Sequence[str], proteins: Sequence[slice]) -> None:
+    """Each protein's must count from 0 or 1, or else rows have been lost or moved."""
+    for rows in proteins if column else ():
+        positions = tuple(map(str.strip, column[rows]))
+        expected = counting(len(positions), first=0 if positions[0] == "0" else 1)
+        if positions != expected:
+            row = next(row for row, position in enumerate(positions) if position != expected[row])
+            problem = f"position {positions[row]!r} where {expected[row]} should be"
+            raise _RowError(problem, rows.start + row)
+
+
+def _own_numbers(section: Section, rows: slice) -> tuple[str, ...] | None:
+    if "number" not in section.cells:
+        return None
+    numbers = tuple("" if cell in MISSING else cell.strip() for cell in section.cells["number"][rows])
+    return numbers if any(numbers) and numbers != counting(len(numbers)) else None
+
+
+def _unknown(values: TrackValue) -> NDArray[np.bool_]:
+    if isinstance(values, str):
+        return np.frombuffer(values.encode(), np.uint8) == ord(UNLABELLED)
+    return np.isnan(values)
+
+
+def _with_track_names(cells: Cells, unnamed_track: str) -> Cells:
+    """Gives a track's name to the two columns whose meaning depends on what they hold."""
+    named = dict(cells)
     if "states" in cells:
-        cells.setdefault(_track_of_states(cells, unnamed_track), cells["states"])
-    if _are_numbers(cells.get("disorder", ())):  # NetSurfP's column holds the probability
-        cells.setdefault("p_disorder", cells.pop("disorder"))
-    sequence = _letter_track(cells, "residue", unknown="X")
-    numbers = list(map(str.strip, cells.get("number", ())))
-    return {
-        "id": id,
-        "sequence": sequence,
-        "tracks": _tracks(cells, sequence),
-        "numbers": tuple(numbers) if any(numbers) and numbers != positions else None,
-    }
+        named.setdefault(_track_of_states(cells, unnamed_track), cells["states"])
+    if _DIGIT.search("".join(cells.get("disorder", ()))):  # NetSurfP's holds the probability
+        named.setdefault("p_disorder", named.pop("disorder"))
+    return named
 
 
-def _check_positions(positions: list[str]) -> None:
-    first = 0 if positions[:1] == ["0"] else 1
-    expected = list(map(str, range(first, first + len(positions))))
-    if positions != expected:
-        row = next(row for row, position in enumerate(positions) if position != expected[row])
-        raise _RowError(f"position {positions[row]!r} where {expected[row]} should be", row)
-
-
-def _track_of_states(cells: Mapping[str, Sequence[str]], by_letters: str) -> str:
+def _track_of_states(cells: Cells, by_letters: str) -> str:
     """Whether a column such as `SS` holds three states or eight. The other columns tell best."""
     if "ss8" in cells:
         return "ss3"
@@ -117,11 +150,7 @@ def _track_of_states(cells: Mapping[str, Sequence[str]], by_letters: str) -> str
     return "ss8" if "p8_T" in cells and "p3_H" not in cells else by_letters
 
 
-def _are_numbers(column: Sequence[str]) -> bool:
-    return any(character.isdigit() for cell in column for character in cell)
-
-
-def _tracks(cells: Mapping[str, Sequence[str]], sequence: str) -> dict[str, TrackValue]:
+def _tracks(cells: Cells, sequence: str) -> dict[str, TrackValue]:
     """Letters that are given stand, even where another is more probable; the rest are decoded."""
     numbers = {}
     for name, track in NUMBERS.items():
@@ -146,10 +175,11 @@ def _letters(column: Sequence[str]) -> str:
     return "".join("".join(column).split()).upper()
 
 
-def _letter_track(cells: Mapping[str, Sequence[str]], name: str, unknown: str = UNLABELLED) -> str:
+def _letter_track(cells: Cells, name: str, unknown: str = UNLABELLED) -> str:
     """A letter a row, or nothing if the column is absent or empty."""
-    column = cells.get(name, ())
-    if set(map(len, column)) == {1} and len(letters := _letters(column)) == len(column):
+    if (column := cells.get(name)) is None:
+        return ""
+    if len(letters := _letters(column)) == len(column) and all(map(str.strip, column)):
         return letters
     column = list(map(str.strip, column))
     if MISSING.issuperset(column):
@@ -160,15 +190,15 @@ def _letter_track(cells: Mapping[str, Sequence[str]], name: str, unknown: str = 
     return _letters([unknown if cell in MISSING else cell for cell in column])
 
 
-def _values(cells: Mapping[str, Sequence[str]], names: Sequence[str]) -> Floats | None:
+def _values(cells: Cells, names: Sequence[str]) -> Floats | None:
     """Shape (rows, names), or `None` if a column is absent or all are empty."""
-    if not all(name in cells for name in names):
+    if not all(map(cells.__contains__, names)):
         return None
     columns = [cells[name] for name in names]
     if all(map(MISSING.issuperset, columns)):
         return None
     try:
-        values = np.array(columns, np.float32)
+        values = np.fromiter(map(float, chain(*columns)), np.float32).reshape(len(names), -1)
     except ValueError:
         values = np.array([_with_gaps(cells[name], name) for name in names], np.float32)
     return None if np.isnan(values).all() else values.T

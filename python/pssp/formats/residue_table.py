@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -25,11 +26,11 @@ from pssp.tracks import LETTERS
 log = logging.getLogger(__name__)
 
 _TITLE_LINES = 20
-_ROWS_TO_JUDGE_BY = 20
+_ROWS_TO_JUDGE_BY = 6
 _DELIMITERS = "\t,;"
-_EMPTY_ROW = " \t\n,;\ufeff"
+_EMPTY_ROW = " \t\n,;"
 # What most rows have and no header has, to spare them the search for column names.
-_NUMBER_CELL = re.compile(r"(?:^|[\s,;])-?[0-9]+(?:[.,][0-9]+)?[\s,;]")
+_NUMBER = re.compile(r"[\s,;]-?[0-9]+[.\s,;]")
 _RESIDUE_ROW = re.compile(r"\s*[0-9]+([\s,;]+[A-Z]){2}[\s,;]")
 _ONE_LETTER_COLUMNS = "ss3", "ss8", "states", "residue"
 _BIOLIB_COLUMN = "q8(g)"
@@ -55,10 +56,10 @@ class _Table:
 
 def recognise(document: Document) -> bool:
     """A table with a row a protein may have the same header, but not one letter in a cell."""
-    lines = [line for line in document.head.split("\n") if line.strip(_EMPTY_ROW)]
-    for index, line in enumerate(lines[:_TITLE_LINES]):
+    lines = (line for line in document.head.split("\n") if line.strip(_EMPTY_ROW))
+    for line in islice(lines, _TITLE_LINES):
         if header := _as_header(line):
-            return _are_rows_of_residues(header, lines[index + 1 :][:_ROWS_TO_JUDGE_BY])
+            return _are_rows_of_residues(header, list(islice(lines, _ROWS_TO_JUDGE_BY)))
     return False
 
 
@@ -83,7 +84,7 @@ def read(document: Document) -> Iterator[Chain]:
 
 
 def _as_header(line: str) -> _Header | None:
-    return None if _NUMBER_CELL.search(line) else _parse_header(line)
+    return None if _NUMBER.search(line) else _parse_header(line)
 
 
 @lru_cache(maxsize=64)  # the files of a folder have the same header
@@ -151,7 +152,7 @@ def _names_and_rows(header: _Header, texts: Sequence[str]) -> tuple[list[str], l
         names = names[1:]  # one release of SPIDER3 has nothing under its "#"
     elif len(first_row) == len(names) + 1 and first_row[0].isdecimal() and not header.is_netsurfp:
         names = ["", *names]  # R writes no header above its row names
-    if any(len(row) > len(names) for row in rows):
+    if max(map(len, rows)) > len(names):
         rows = [_without_empty_tail(row, len(names)) for row in rows]
         if header.is_netsurfp and names[0] == "id":
             rows = [_with_whole_id(row, len(names)) for row in rows]

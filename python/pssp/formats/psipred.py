@@ -15,7 +15,6 @@ from pssp.formats.ids import one_word
 from pssp.formats.residue_rows import Section, chains_of, section_of
 from pssp.records import Chain, Prediction, digits
 from pssp.tracks import NUMBERS
-from pssp.views import one_line
 
 PSIPRED_ORDER = "CHE"
 
@@ -31,7 +30,7 @@ _TO_PSIPRED = [STATES3.index(state) for state in PSIPRED_ORDER]
 
 
 def _header(kind: str, prediction: Prediction) -> str:
-    return f"# PSIPRED {kind} (pssp) {one_line(one_word(prediction.id))}\n"
+    return f"# PSIPRED {kind} (pssp) {one_word(prediction.id)}\n"
 
 
 def recognise_ss2(document: Document) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -198,7 +198,7 @@ def _values(cells: Cells, names: Sequence[str]) -> Floats | None:
     if all(map(MISSING.issuperset, columns)):
         return None
     try:
-        values = np.fromiter(map(float, chain(*columns)), np.float32).reshape(len(names), -1)
+        values = np.array(columns, np.float32)
     except ValueError:
         values = np.array([_with_gaps(cells[name], name) for name in names], np.float32)
     return None if np.isnan(values).all() else values.T

@@ -17,7 +17,9 @@ def plot(cli, tmp_path):
 
     def run(*arguments):
         cli("plot", *arguments, "-o", tmp_path / "figure.svg")
-        return [text.text for text in ElementTree.parse(tmp_path / "figure.svg").iterfind(".//{*}text")]
+        return [
+            text.text for text in ElementTree.parse(tmp_path / "figure.svg").iterfind(".//{*}text")
+        ]
 
     return run
 
@@ -27,7 +29,12 @@ def texts(figure):
 
 
 def test_an_id_is_editable_text(plot, file):
-    record = {"id": "$<b>\\x$\x1b\x01", "sequence": UBIQUITIN, "ss3": "H" * 76, "confidence": "9" * 76}
+    record = {
+        "id": "$<b>\\x$\x1b\x01",
+        "sequence": UBIQUITIN,
+        "ss3": "H" * 76,
+        "confidence": "9" * 76,
+    }
     proteins = file(json.dumps(record))
     reference = file(f"id,sequence,ss8\nu,{UBIQUITIN[5:40]},{'H' * 35}\n", "reference.csv")
     found = plot(proteins, "--reference", reference)

@@ -27,7 +27,9 @@ def horizontal(states):
     for start in range(0, len(states) + 1, 60):  # with an empty block at a multiple of 60
         part = states[start : start + 60]
         ruler = "".join(f"{mark:10}" for mark in range(start + 10, start + len(part) + 1, 10))
-        blocks.append(f"\nConf: {'9' * len(part)}\nPred: {part}\n  AA: {'A' * len(part)}\n      {ruler}\n")
+        blocks.append(
+            f"\nConf: {'9' * len(part)}\nPred: {part}\n  AA: {'A' * len(part)}\n      {ruler}\n"
+        )
     return "".join(blocks)
 
 
@@ -64,7 +66,11 @@ TOOLS = {
 }  # fmt: skip
 LENGTHS = st.sampled_from([1, 2, 9, 10, 11, 50, 59, 60, 61, 69, 120])
 PROTEINS = st.lists(
-    st.builds(lambda motif, length: (motif * length)[:length], st.text("HEC", min_size=1, max_size=4), LENGTHS),
+    st.builds(
+        lambda motif, length: (motif * length)[:length],
+        st.text("HEC", min_size=1, max_size=4),
+        LENGTHS,
+    ),
     min_size=1,
     max_size=4,
 )

@@ -153,9 +153,13 @@ def test_layouts(format, expected):
 
 
 def test_new_csv_columns_follow_the_first_seventeen():
-    assert WRITERS["csv"].header.decode().startswith(
-        "id,position,residue,ss3,ss8,confidence,p3_H,p3_E,p3_C,p8_H,p8_G,p8_I,p8_E,p8_B,p8_T,p8_S,"
-        "p8_C,number,p_disorder,disorder,rsa,burial,phi,psi"
+    assert (
+        WRITERS["csv"]
+        .header.decode()
+        .startswith(
+            "id,position,residue,ss3,ss8,confidence,p3_H,p3_E,p3_C,p8_H,p8_G,p8_I,p8_E,p8_B,p8_T,p8_S,"
+            "p8_C,number,p_disorder,disorder,rsa,burial,phi,psi"
+        )
     )
 
 

@@ -31,7 +31,9 @@ def find_by_id(proteins: Iterable[Record], name: str) -> list[Record]:
         return exact
     ids = list(dict.fromkeys(protein.id for protein in partial))
     if len(ids) > 1:
-        raise InputError(f"{shorten(name)!r} is part of several ids: {list_some(ids)}; give one whole")
+        raise InputError(
+            f"{shorten(name)!r} is part of several ids: {list_some(ids)}; give one whole"
+        )
     if not ids:
         raise InputError(f"no protein has the id {name!r}; the first are {list_some(first_ids)}")
     return partial

@@ -121,7 +121,9 @@ def _check_positions(column: Sequence[str], proteins: Sequence[slice]) -> None:
 def _own_numbers(section: Section, rows: slice) -> tuple[str, ...] | None:
     if "number" not in section.cells:
         return None
-    numbers = tuple("" if cell in MISSING else cell.strip() for cell in section.cells["number"][rows])
+    numbers = tuple(
+        "" if cell in MISSING else cell.strip() for cell in section.cells["number"][rows]
+    )
     return numbers if any(numbers) and numbers != counting(len(numbers)) else None
 
 

@@ -84,7 +84,7 @@ def read(document: Document) -> Iterator[Chain]:
 
 
 def _as_header(line: str) -> _Header | None:
-    return None if _NUMBER.search(line) else _parse_header(line)
+    return None if line[0].isdecimal() or _NUMBER.search(line) else _parse_header(line)
 
 
 @lru_cache(maxsize=64)  # the files of a folder have the same header

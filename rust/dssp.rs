@@ -1,52 +1,70 @@
 //! The rows of a classic DSSP file. Fields touch, so each is read from its fixed columns.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
-use crate::columns::{Field, Layout};
+use crate::columns::{Field, Layout, field};
 
 /// The columns that every version writes.
 pub const CLASSIC: usize = 136;
 /// With mkdssp 3's repeat of the whole numbers, which never overflows.
 pub const WIDE: usize = 251;
 
-/// Where serial, number, the two partners and the four bond offsets end, and their widths.
-type Wholes = [(usize, usize); 8];
-const NARROW: Wholes = [
-    (5, 5),
-    (10, 5),
-    (29, 4),
-    (33, 4),
-    (45, 6),
-    (56, 6),
-    (67, 6),
-    (78, 6),
-];
-const REPEATED: Wholes = [
-    (174, 8),
-    (185, 8),
-    (196, 8),
-    (207, 8),
-    (218, 8),
-    (229, 8),
-    (240, 8),
-    (251, 8),
+// The columns of letters, counted from zero.
+const INSERTION: usize = 10;
+const CHAIN: usize = 11;
+/// Or `!` in the row of a gap.
+const AMINO_ACID: usize = 13;
+const CHAIN_END: usize = 14;
+const STATE: usize = 16;
+const FLAGS: usize = 17;
+const BRIDGE_LABELS: usize = 23;
+const SHEET: usize = 33;
+const LETTERED: Range<usize> = 2..34;
+const LONG_CHAIN: Range<usize> = 143..153;
+const AUTHOR_CHAIN: Range<usize> = 153..163;
+
+/// The numbers of a row, without their decimal points, in the order of `FIELDS`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Numbers {
+    serial: i32,
+    number: i32,
+    bridge_partners: [i32; 2],
+    bond_offsets: [i32; 4],
+    accessibility: i32,
+    bond_energies: [i32; 4],
+    tco: i32,
+    geometry: [i32; 7],
+    spare: [i32; 3],
+}
+
+#[rustfmt::skip]
+const FIELDS: [Field; 21] = [
+    field(0, 5, 0),                                                             // serial
+    field(5, 10, 0),                                                            // number
+    field(25, 29, 0), field(29, 33, 0),                                         // bridge partners
+    field(39, 45, 0), field(50, 56, 0), field(61, 67, 0), field(72, 78, 0),     // bond offsets
+    field(34, 38, 0),                                                           // accessibility
+    field(46, 50, 1), field(57, 61, 1), field(68, 72, 1), field(79, 83, 1),     // bond energies
+    field(85, 91, 3),                                                           // TCO
+    field(91, 97, 1), field(97, 103, 1),                                        // kappa, alpha
+    field(103, 109, 1), field(109, 115, 1),                                     // phi, psi
+    field(115, 122, 1), field(122, 129, 1), field(129, 136, 1),                 // x, y, z
 ];
 
-/// Then accessibility, four energies, TCO, four angles and three coordinates.
-#[rustfmt::skip]
-const fn layout([a, b, c, d, e, f, g, h]: Wholes) -> Layout {
-    const fn whole((end, width): (usize, usize)) -> Field {
-        (end, width, 0)
+/// mkdssp 3 repeats the first eight numbers, which can overflow, every eleven columns from 166.
+const WIDE_FIELDS: [Field; 21] = {
+    let (mut fields, mut i) = (FIELDS, 0);
+    while i < 8 {
+        fields[i] = field(166 + 11 * i, 174 + 11 * i, 0);
+        i += 1;
     }
-    Layout::new(&[
-        whole(a), whole(b), whole(c), whole(d), whole(e), whole(f), whole(g), whole(h),
-        (38, 4, 0), (50, 4, 1), (61, 4, 1), (72, 4, 1), (83, 4, 1), (91, 6, 3),
-        (97, 6, 1), (103, 6, 1), (109, 6, 1), (115, 6, 1), (122, 7, 1), (129, 7, 1), (136, 7, 1),
-    ])
-}
+    fields
+};
 
 /// A residue, laid out as `ROW` in `fallback/dssp.py`. Text is UTF-32, padded with zeros.
 #[repr(C)]
@@ -88,11 +106,11 @@ pub fn parse_rows(text: &[u8], width: usize) -> Result<Vec<Row>, usize> {
             continue;
         }
         let classic: &[u8; CLASSIC] = line.first_chunk().ok_or(index)?;
-        if classic[13] == b'!' {
-            gap = [
-                b'!'.into(),
-                gap[1].max(if classic[14] == b'*' { b'*'.into() } else { 0 }),
-            ];
+        if classic[AMINO_ACID] == b'!' {
+            gap[0] = b'!'.into();
+            if classic[CHAIN_END] == b'*' {
+                gap[1] = b'*'.into();
+            }
         } else {
             // A chain name of blanks is trimmed away, but a row that ends in a number is not.
             let whole = width < WIDE || line.len() >= WIDE;
@@ -109,47 +127,51 @@ pub fn parse_rows(text: &[u8], width: usize) -> Result<Vec<Row>, usize> {
 
 #[inline(always)]
 fn parse_row(classic: &[u8; CLASSIC], line: &[u8], gap: [u32; 2]) -> Option<Row> {
-    let numbers = match line.first_chunk::<WIDE>() {
-        Some(wide) => const { layout(REPEATED) }.read(wide),
-        None => const { layout(NARROW) }.read(classic),
-    }?;
-    let letter = |column: usize| {
-        if classic[column] == b' ' {
-            0
-        } else {
-            classic[column].into()
-        }
-    };
-    let tenths = |index: usize| f64::from(numbers[index]) / 10.0;
-    let (amino_acid, state) = (classic[13], classic[16]);
-    let bonded = amino_acid.is_ascii_lowercase();
-    let printable = |part: &[u8]| part.iter().fold(0, |m, b| b.wrapping_sub(b' ').max(m)) < 95;
-    let valid = printable(&classic[2..34])
-        & printable(&line[CLASSIC..line.len().min(163)])
+    let numbers: Numbers = bytemuck::cast(match line.first_chunk::<WIDE>() {
+        Some(wide) => const { Layout::new(&WIDE_FIELDS) }.read(wide),
+        None => const { Layout::new(&FIELDS) }.read(classic),
+    }?);
+    let tenths = |number: i32| f64::from(number) / 10.0;
+    let (amino_acid, state) = (classic[AMINO_ACID], classic[STATE]);
+    let in_disulfide = amino_acid.is_ascii_lowercase();
+    let valid = printable(&classic[LETTERED])
+        & printable(&line[CLASSIC..line.len().min(AUTHOR_CHAIN.end)])
         & amino_acid.is_ascii_alphabetic()
         & matches!(
             state,
             b' ' | b'H' | b'G' | b'I' | b'E' | b'B' | b'T' | b'S' | b'P'
         );
     valid.then(|| Row {
-        serial: numbers[0],
-        number: numbers[1],
-        insertion: letter(10),
+        serial: numbers.serial,
+        number: numbers.number,
+        insertion: unless_blank(classic[INSERTION]),
         chain: chain_name(line),
-        amino_acid: if bonded { b'C' } else { amino_acid }.into(),
-        disulfide: if bonded { amino_acid.into() } else { 0 },
+        amino_acid: if in_disulfide { b'C' } else { amino_acid }.into(),
+        disulfide: if in_disulfide { amino_acid.into() } else { 0 },
         state: if state == b' ' { b'C' } else { state }.into(),
-        flags: from_fn(|i| classic[17 + i].into()),
-        bridge_labels: [letter(23), letter(24)],
-        bridge_partners: [numbers[2], numbers[3]],
-        sheet: letter(33),
-        accessibility: numbers[8],
+        flags: from_fn(|i| classic[FLAGS + i].into()),
+        bridge_labels: from_fn(|i| unless_blank(classic[BRIDGE_LABELS + i])),
+        bridge_partners: numbers.bridge_partners,
+        sheet: unless_blank(classic[SHEET]),
+        accessibility: numbers.accessibility,
         gap,
-        bond_offsets: from_fn(|i| numbers[4 + i]),
-        bond_energies: from_fn(|i| tenths(9 + i)),
-        tco: f64::from(numbers[13]) / 1000.0,
-        geometry: from_fn(|i| tenths(14 + i)),
+        bond_offsets: numbers.bond_offsets,
+        bond_energies: from_fn(|i| tenths(numbers.bond_energies[i])),
+        tco: f64::from(numbers.tco) / 1000.0,
+        geometry: from_fn(|i| tenths(numbers.geometry[i])),
     })
+}
+
+#[inline(always)]
+fn unless_blank(byte: u8) -> u32 {
+    if byte == b' ' { 0 } else { byte.into() }
+}
+
+/// From blank to `~`. Taking a maximum, where `all` would stop early, lets this use vectors.
+#[inline(always)]
+fn printable(text: &[u8]) -> bool {
+    let past_blank = text.iter().map(|byte| byte.wrapping_sub(b' '));
+    past_blank.fold(0, u8::max) <= b'~' - b' '
 }
 
 /// AUTHCHAIN, else CHAIN, else the single classic column.
@@ -157,21 +179,19 @@ fn parse_row(classic: &[u8; CLASSIC], line: &[u8], gap: [u32; 2]) -> Option<Row>
 fn chain_name(line: &[u8]) -> [u32; 10] {
     let mut letters = [0; 10];
     if line.len() == CLASSIC {
-        letters[0] = if line[11] == b' ' { 0 } else { line[11].into() };
+        letters[0] = unless_blank(line[CHAIN]);
         return letters;
     }
-    let field = |start: usize| {
-        line.get(start..line.len().min(start + 10))
-            .map(<[u8]>::trim_ascii)
+    let name_in = |columns: Range<usize>| {
+        let name = line.get(columns.start..columns.end.min(line.len()))?;
+        Some(name.trim_ascii()).filter(|name| !name.is_empty())
     };
-    let long = |start| field(start).filter(|name| !name.is_empty());
-    let name = long(153)
-        .or_else(|| long(143))
-        .unwrap_or(line[11..12].trim_ascii());
-    letters
-        .iter_mut()
-        .zip(name)
-        .for_each(|(letter, &byte)| *letter = byte.into());
+    let name = name_in(AUTHOR_CHAIN)
+        .or_else(|| name_in(LONG_CHAIN))
+        .unwrap_or(line[CHAIN..=CHAIN].trim_ascii());
+    for (letter, &byte) in letters.iter_mut().zip(name) {
+        *letter = byte.into();
+    }
     letters
 }
 

@@ -27,8 +27,10 @@ pub fn open_points(spheres: &[Sphere], directions: &[[f32; 3]]) -> Vec<u32> {
         touching.resize(nearby.indices.len(), 0);
         for &(_, index) in members {
             let sphere = spheres[index];
-            for (place, touch) in touches.iter_mut().enumerate() {
-                *touch = overlap(sphere, nearby.sphere(place));
+            let [xs, ys, zs, radii] = &nearby.columns;
+            let others = xs.iter().zip(ys).zip(zs).zip(radii);
+            for (touch, (((&x, &y), &z), &radius)) in touches.iter_mut().zip(others) {
+                *touch = overlap(sphere, [x, y, z, radius]);
             }
             // Always writing, and counting only some, saves a branch that cannot be predicted.
             let mut count = 0;

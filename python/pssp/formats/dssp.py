@@ -1,22 +1,38 @@
 """Classic DSSP files."""
 
+import logging
+import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pssp.alphabets import standard_states
+from pssp.errors import InputError, list_some
 from pssp.files import PathLike, read_bytes
+from pssp.formats.accessibility import relative_accessibility
 from pssp.formats.document import Document
+from pssp.formats.entries import chain_id, entry_ids
 from pssp.kernels.dssp import HEADER, DsspTable, parse_dssp
 from pssp.records import Chain
+from pssp.tracks import Floats
 
-_NAMELESS = ("", ">")
+log = logging.getLogger(__name__)
+
+UNDEFINED_ANGLE = 360
+_TITLE = "==== Secondary Structure"
+_ENTRY_NAME = re.compile(rb"^HEADER.{56}(\w{4})", re.MULTILINE)
+_NAMELESS = ("", ">")  # the second stands for a name that does not fit
+
+Rows = NDArray[np.void]
 
 
 def read_dssp(path: PathLike) -> DsspTable:
-    """Read every column of a classic DSSP file, plain or gzipped, into a NumPy record array.
+    """Read every column of a classic DSSP file, plain or compressed, into a NumPy record array.
 
     There is a record a residue, and each column is an array: `table.phi` or `table["phi"]`.
 
@@ -35,35 +51,151 @@ def read_dssp(path: PathLike) -> DsspTable:
 
 
 def recognise(document: Document) -> bool:
-    return HEADER in document.data[: 1 << 13] or document.head.startswith(
-        "==== Secondary Structure"
-    )
+    return HEADER in document.data[: 1 << 13] or document.head.startswith(_TITLE)
 
 
 def read(document: Document) -> Iterator[Chain]:
-    table = np.asarray(parse_dssp(document.data, document.source))
-    names, gaps = table["chain"], table["gap"]
-    # mkdssp 4.2 gives a row to each residue type at one position; the first stands for them.
-    kept = np.append(True, table["number"][1:] != table["number"][:-1])
-    kept[1:] |= (table["insertion"][1:] != table["insertion"][:-1]) | (names[1:] != names[:-1])
-    names, gaps = names[kept], gaps[kept]
-    sequence, states = (
-        table[column][kept].tobytes().decode("utf-32") for column in ("amino_acid", "state")
-    )
-    cuts = np.flatnonzero((names[1:] != names[:-1]) | (gaps[1:] != "")) + 1
-    pieces: dict[tuple[str, int], list[slice]] = {}
-    ended: Counter[str] = Counter()
-    for start, end in pairwise([0, *cuts.tolist(), len(names)]):
-        name = str(names[start])
-        if name in _NAMELESS and (gaps[start] == "!*" or not ended[name]):
-            ended[name] += 1
-        pieces.setdefault((name, ended[name]), []).append(slice(start, end))
-    for (name, number), parts in pieces.items():
-        if name in _NAMELESS:
-            name = str(number) if ended[name] > 1 else ""
+    try:
+        entries = [(document.stem, parse_dssp(document.data, document.source))]
+    except InputError:
+        if document.data.count(HEADER) < 2:
+            raise
+        entries = _joined_files(document)
+    for entry_id, table in entries:
+        yield from _chains(document, entry_id, np.asarray(table))
+
+
+def _joined_files(document: Document) -> list[tuple[str, DsspTable]]:
+    data = document.data
+    starts = [0]
+    for before, header in pairwise(match.start() for match in re.finditer(HEADER, data)):
+        title = data.rfind(_TITLE.encode(), before, header)
+        starts.append(title if title >= 0 else header)
+    names, tables, lines_before = [], [], 0
+    for start, end in pairwise([*starts, len(data)]):
+        text = data[start:end]
+        names.append(found[1].decode() if (found := _ENTRY_NAME.search(text)) else "")
+        tables.append(parse_dssp(text, document.source, lines_before))
+        lines_before += text.count(b"\n")
+    return list(zip(entry_ids(document, names), tables, strict=True))
+
+
+@dataclass(slots=True)
+class _Part:
+    """A chain's name in the file, and its stretches of rows between gaps."""
+
+    name: str
+    stretches: list[slice]
+
+
+def _chains(document: Document, entry_id: str, table: Rows) -> Iterator[Chain]:
+    table = _without_repeats(document, table)
+    parts = _parts(table)
+    sharing, seen = Counter([part.name for part in parts]), Counter[str]()
+    for part in parts:
+        seen[part.name] += 1
+        name = "" if part.name in _NAMELESS else part.name
+        if sharing[part.name] > 1:
+            name = f"{name}_{seen[part.name]}".removeprefix("_")
+        rows = _rows(table, part.stretches)
+        sequence = _text(rows["amino_acid"])
         yield Chain(
-            id=document.chain_id(name),
-            sequence="".join(sequence[part] for part in parts),
-            ss8=standard_states("".join(states[part] for part in parts)),
-            breaks=tuple(np.cumsum([part.stop - part.start for part in parts[:-1]]).tolist()),
+            id=chain_id(entry_id, name),
+            sequence=sequence,
+            breaks=tuple(accumulate([span.stop - span.start for span in part.stretches[:-1]])),
+            numbers=_AuthorNumbers(rows["number"].copy(), _text(rows["insertion"])),
+            ss8=_text(rows["state"]).replace("P", "C"),
+            rsa=relative_accessibility(sequence, rows["accessibility"]),
+            phi=defined_angles(rows["phi"]),
+            psi=defined_angles(rows["psi"]),
         )
+
+
+def _without_repeats(document: Document, table: Rows) -> Rows:
+    """mkdssp 4.2 gives a row to each kind of residue at one position. The first stands for all."""
+    numbers = table["number"]
+    same_number = (numbers[1:] == numbers[:-1]).nonzero()[0]
+    if not len(same_number):
+        return table
+    repeats = same_number + 1
+    for column in ("insertion", "chain"):
+        repeats = repeats[table[column][repeats] == table[column][repeats - 1]]
+    repeats = repeats[table["gap"][repeats] != "!*"]
+    if not len(repeats):
+        return table
+    log.info(
+        "%s: passed over %d rows that repeat a position with another kind of residue, at %s",
+        *(document.source, len(repeats), list_some(list(map(str, numbers[repeats])))),
+    )
+    return np.delete(table, repeats)
+
+
+def _parts(table: Rows) -> list[_Part]:
+    names, gaps = table["chain"], table["gap"]
+    starts = ((names[1:] != names[:-1]) | (gaps[1:] != "")).nonzero()[0] + 1
+    parts: list[_Part] = []
+    latest: dict[str, _Part] = {}
+    for start, end in pairwise([0, *starts.tolist(), len(table)]):
+        name, stretch = str(names[start]), slice(start, end)
+        part = latest.get(name)
+        if part is None or _starts_again(table, part, stretch):
+            part = latest[name] = _Part(name, [])
+            parts.append(part)
+        part.stretches.append(stretch)
+    return parts
+
+
+def _starts_again(table: Rows, part: _Part, stretch: slice) -> bool:
+    """Whether rows with the name of `part` are another chain: marked as one, or numbered anew."""
+    follows_at_once = part.stretches[-1].stop == stretch.start
+    if table["gap"][stretch.start] == "!*" and (follows_at_once or part.name in _NAMELESS):
+        return True
+    numbers, insertions = table["number"], table["insertion"]
+    number, insertion = numbers[stretch.start], insertions[stretch.start]
+    return any(insertion in insertions[span][numbers[span] == number] for span in part.stretches)
+
+
+def _rows(table: Rows, stretches: list[slice]) -> Rows:
+    if all(before.stop == after.start for before, after in pairwise(stretches)):
+        return table[stretches[0].start : stretches[-1].stop]
+    return np.concatenate([table[stretch] for stretch in stretches])
+
+
+def _text(letters: NDArray[Any]) -> str:
+    """A column of single letters, with a zero for each blank."""
+    return letters.view(np.uint32).astype(np.uint8).tobytes().decode()
+
+
+def defined_angles(degrees: NDArray[Any]) -> Floats:
+    """NaN in place of the 360 that DSSP and STRIDE write for an undefined angle."""
+    angles = degrees.astype(np.float32)
+    angles[angles == UNDEFINED_ANGLE] = np.nan
+    return angles
+
+
+class _AuthorNumbers(Sequence[str]):
+    """Spelled out when first asked for, since that takes as long as reading the file."""
+
+    def __init__(self, numbers: NDArray[np.int32], insertions: str) -> None:
+        self._numbers, self._insertions = numbers, insertions
+
+    @cached_property
+    def _spelled(self) -> list[str]:
+        pairs = zip(self._numbers.tolist(), self._insertions, strict=True)
+        return [f"{number}{insertion}".removesuffix("\0") for number, insertion in pairs]
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        return self._spelled[index]
+
+    def __eq__(self, other: object) -> bool:
+        return self._spelled == other
+
+    def __repr__(self) -> str:
+        return repr(self._spelled)

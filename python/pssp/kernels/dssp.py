@@ -16,34 +16,39 @@ _TOTAL = b" TOTAL NUMBER OF RESIDUES"
 _UNDEFINED = np.float64(360).view(np.uint64)
 _LAST_PSI = -4  # before x, y and z
 _PARTNER_MODULUS = 10_000
+_PARTNERS = 25  # the column where the first starts; each has four
 _FIRST_COMMA = 45
 _COORDINATES = 115
 _COORDINATE = re.compile(rb"-?\d+\.\d")
 
 
-def parse_dssp(text: bytes, source: object) -> DsspTable:
-    """Return a record a residue; see `pssp.read_dssp`."""
+def parse_dssp(text: bytes, source: object, lines_before: int = 0) -> DsspTable:
+    """Return a record a residue; see `pssp.read_dssp`. Errors count lines from `lines_before`."""
+
+    def error(problem: str, position: int, lines_on: int = 0) -> InputError:
+        line = lines_before + text.count(b"\n", 0, position) + lines_on + 1
+        return InputError.at(source, problem, line=line)
+
     header = text.find(HEADER, max(text.find(b"#") - 2, 0))  # one byte is found much faster
     if header < 0:
-        raise InputError.at(source, "not classic DSSP: no line starts '  #  RESIDUE'", line=1)
+        raise error("not classic DSSP: no line starts '  #  RESIDUE'", 0)
     start = text.find(b"\n", header) + 1 or len(text)
     width = min(len(text[header:start].rstrip()), WIDE)
     rows = engine.kernels.parse_dssp(text, start, width)
     if (isinstance(rows, int) or not rows.size) and (straight := _straighten(text)) != text:
-        return parse_dssp(straight, source)
+        return parse_dssp(straight, source, lines_before)
     if isinstance(rows, int):
-        problem = "this DSSP row is cut off or damaged; write the file again"
-        raise InputError.at(source, problem, line=text.count(b"\n", 0, start) + rows + 1)
+        raise error("this DSSP row is cut off or damaged; write the file again", start, rows)
     table: DsspTable = np.ndarray.__new__(np.recarray, rows.nbytes // ROW.itemsize, ROW, rows)
     count = len(table)
     if not count:
-        problem = "a DSSP header with no residue rows; the program found no protein chain"
-        raise InputError.at(source, problem, line=text.count(b"\n", 0, header) + 1)
+        raise error(
+            "a DSSP header with no residue rows; the program found no protein chain", header
+        )
     # The last residue of a chain has no psi, so a file that holds only some chains passes.
     ends_a_chain = rows[_LAST_PSI] == _UNDEFINED
     if not ends_a_chain and count < (stated := _stated_residues(text, header)):
-        problem = f"cut off after {count} of its {stated} residues"
-        raise InputError.at(source, problem, line=text.rstrip().count(b"\n") + 1)
+        raise error(f"cut off after {count} of its {stated} residues", len(text.rstrip()))
     if count > _PARTNER_MODULUS // 2 and width < WIDE:
         _restore_partners(table)
     return table
@@ -64,14 +69,18 @@ def _straighten(text: bytes) -> bytes:
 
 
 def _straighten_row(row: bytes, rows: int) -> bytes:
-    shift = row.find(b",", 25) - _FIRST_COMMA
-    if shift in (1, 2) and row[25 : 33 + shift].replace(b" ", b"").isdigit():
-        wide_first = shift == 2 or (row[25:30].isdigit() and int(row[25:30]) <= rows)
-        row = row[:25] + row[25 + wide_first : 29 + wide_first] + row[29 + shift :]
-    if row[CLASSIC : CLASSIC + 1].isdigit() or row[CLASSIC : CLASSIC + 1] == b".":
+    shift = row.find(b",", _PARTNERS) - _FIRST_COMMA
+    partners = row[_PARTNERS : _PARTNERS + 8 + max(shift, 0)]
+    if shift in (1, 2) and partners.replace(b" ", b"").isdigit():
+        # Keep the last four digits of each; `_restore_partners` finds the fifth again.
+        first_has_five = shift == 2 or (partners[:5].isdigit() and int(partners[:5]) <= rows)
+        first = partners[1:5] if first_has_five else partners[:4]
+        row = row[:_PARTNERS] + first + partners[-4:] + row[_PARTNERS + len(partners) :]
+    past_the_end = row[CLASSIC : CLASSIC + 1]
+    if past_the_end.isdigit() or past_the_end == b".":
         found = list(_COORDINATE.finditer(row, _COORDINATES))[:3]
-        if len(found) == 3 and all(len(each[0]) <= 7 for each in found):
-            coordinates = b"".join(each[0].rjust(7) for each in found)
+        if len(found) == 3 and all(len(match[0]) <= 7 for match in found):
+            coordinates = b"".join(match[0].rjust(7) for match in found)
             row = row[:_COORDINATES] + coordinates + row[found[-1].end() :]
     return row
 

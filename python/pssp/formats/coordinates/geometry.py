@@ -38,19 +38,17 @@ class Geometry:
     def states(self) -> str:
         """DSSP's eight states, as MDTraj assigns them."""
         with needs_extra("structures"):
-            import mdtraj
+            from mdtraj.geometry import _geometry
 
-        topology = mdtraj.Topology()
-        atoms = [(name, mdtraj.element.get_by_symbol(name[0])) for name in _BACKBONE]
-        for residue, after_gap in zip(self._residues, self.after_gap.tolist(), strict=True):
-            if after_gap:
-                stretch = topology.add_chain()
-            added = topology.add_residue("PRO" if residue.letter == "P" else "ALA", stretch)
-            for name, element in atoms:
-                topology.add_atom(name, element, added)
-        trajectory = mdtraj.Trajectory(self._backbone.reshape(1, -1, 3) / 10, topology)  # in nm
-        states = mdtraj.compute_dssp(trajectory, simplified=False)[0]
-        return "".join(states.tolist()).replace(" ", "C")
+        # This is all that `mdtraj.compute_dssp` runs, but that needs a topology, which takes
+        # three times as long to build as the assignment itself.
+        nanometres = np.ascontiguousarray(self._backbone.reshape(1, -1, 3) / 10)
+        atoms = np.arange(nanometres.shape[1], dtype=np.int32).reshape(-1, len(_BACKBONE))
+        n_c_o, alpha_carbons = atoms[:, [0, 2, 3]].copy(), atoms[:, 1].copy()
+        prolines = np.array([residue.letter == "P" for residue in self._residues], np.int32)
+        stretches = np.cumsum(self.after_gap, dtype=np.int32)
+        states = _geometry._dssp(nanometres, n_c_o, alpha_carbons, prolines, stretches)
+        return str(states).replace(" ", "C")
 
     def angles(self) -> tuple[Floats, Floats]:
         """Phi and psi in degrees; NaN where a chain's end or a gap leaves one undefined."""

@@ -1,6 +1,7 @@
 """PDB files, and the dialects of modelling programs. Columns are those of the wwPDB's format 3.3."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,8 +11,10 @@ import numpy as np
 from pssp.formats.coordinates.residue_names import FORCE_FIELD_NAMES, amino_acid_letter
 from pssp.formats.coordinates.structure import Residue, Structure, group_atoms
 from pssp.formats.document import Document
+from pssp.kernels.fallback.columns import Field, NumberColumns
 from pssp.tracks import Floats
 
+_ATOM = slice(0, 27)  # all that names it
 _SERIAL = slice(6, 11)
 _ATOM_NAME = slice(12, 16)
 _CONFORMATION = 16
@@ -22,18 +25,27 @@ _LONG_CHAIN = slice(20, 22)
 _CHAIN = 21
 _NUMBER = slice(22, 27)  # with the insertion code
 _COORDINATES = slice(30, 54)
-_DECIMAL_POINTS = slice(34, 51, 8)
 _SEGMENT = slice(72, 76)
+
+_XYZ = NumberColumns([Field(0, 8, 3), Field(8, 16, 3), Field(16, 24, 3)])  # within _COORDINATES
 
 _HEADER_ENTRY = slice(62, 66)
 _SEQRES_CHAIN = slice(10, 12)
 _SEQRES_NAMES = slice(19, 70)
 
+_ATOM_IN_COLUMNS = r"(?:ATOM [ \d]|HETATM).{28}\..{7}\..{7}\..{3}.*"
+_RECORDS = re.compile(
+    # An atom with the serial number 1 starts a run, since it may start another file.
+    rf"\n(?:(?P<atoms>{_ATOM_IN_COLUMNS}(?:\n(?!.{{6}}    1){_ATOM_IN_COLUMNS})*+)"
+    r"|(?P<odd_atom>(?:ATOM\b|HETATM).*)"
+    r"|(?:HEADER|SEQRES|TER|MODEL|END).*)"
+)
 _SPACED_ATOM = re.compile(
     r"(?P<record>ATOM|HETATM)\s*(?P<serial>\d+)\s+(?P<atom>\S{1,4})\s+(?P<name>\w{1,4})\s+"
     r"(?:(?P<chain>[A-Za-z]|\w(?=\s))\s*)?(?P<number>-?\d{1,4})\s?(?P<insertion>[A-Z]?)\s+"
     r"(?P<x>-?\d+\.\d+)\s*(?P<y>-?\d+\.\d+)\s*(?P<z>-?\d+\.\d+)\s+\S"
 )
+_DECIMAL = re.compile(r" *[-+]?(\d+\.\d*|\.\d+) *")
 _DAMAGED = "this atom's record is cut off or damaged; write the file again"
 
 
@@ -46,7 +58,7 @@ class _Entry:
     line_numbers: list[int] = field(default_factory=list)
     atoms_before_ter: list[int] = field(default_factory=list)
     sequences: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    model_records: list[str] = field(default_factory=list)
+    first_model: str = ""
     models: int = 1
 
 
@@ -56,42 +68,52 @@ def read_structures(document: Document) -> list[Structure]:
 
 def _entries(document: Document) -> Iterator[_Entry]:
     entry, model_has_ended = _Entry(), False
-    for number, line in enumerate(document.lines(), 1):
-        if line.startswith(("ATOM  ", "HETATM")) or (line[:5] == "ATOM " and line[5:6].isdigit()):
-            if model_has_ended:
-                entry.models, model_has_ended = entry.models + 1, False
+    for number, text, atoms in _records(document):
+        if atoms:
+            entry.models, model_has_ended = entry.models + model_has_ended, False
             if entry.models > 1:
                 continue
-            if line[_DECIMAL_POINTS] != "..." or len(line) < _COORDINATES.stop:
-                line = _in_columns(document, line, number)
-            if line[_SERIAL] == "    1" and entry.atoms and line[:27] == entry.atoms[0][:27]:
-                yield entry  # the first atom again: files without END have been joined
+            if entry.atoms and atoms[0][_ATOM] == entry.atoms[0][_ATOM]:
+                yield entry  # its first atom again: files without END have been joined
                 entry = _Entry()
-            entry.atoms.append(line)
-            entry.line_numbers.append(number)
+            entry.atoms += atoms
+            entry.line_numbers += range(number, number + len(atoms))
             continue
-        line = line.removeprefix("\ufeff")  # each joined file may bring its own
-        record = line[:6].rstrip()
-        if record in ("ATOM", "HETATM") and len(line.split()) > 1:
-            raise document.error(_DAMAGED, number)
-        if entry.atoms and _starts_an_entry(record, line, entry):
+        record = text[:6].split()[0]
+        if entry.atoms and _starts_an_entry(record, text, entry):
             yield entry
             entry, model_has_ended = _Entry(), False
         if record == "HEADER":
-            entry.name = line[_HEADER_ENTRY].strip()
+            entry.name = text[_HEADER_ENTRY].strip()
         elif record == "SEQRES":
-            entry.sequences[line[_SEQRES_CHAIN].strip()] += line[_SEQRES_NAMES].split()
+            entry.sequences[text[_SEQRES_CHAIN].strip()] += text[_SEQRES_NAMES].split()
         elif record == "TER" and entry.models == 1:
             entry.atoms_before_ter.append(len(entry.atoms))
         elif record in ("MODEL", "ENDMDL"):
             model_has_ended = bool(entry.atoms)
-            entry.model_records += [line.strip()] * (record == "MODEL")
+            if record == "MODEL":
+                entry.first_model = entry.first_model or text.strip()
     if entry.atoms:
         yield entry
 
 
+def _records(document: Document) -> Iterator[tuple[int, str, list[str]]]:
+    """The line number, the text and the atoms' lines of each record that matters, or run of atoms."""
+    text = "\n" + document.text.replace("\ufeff", "")  # each joined file may bring one
+    number = counted = 0
+    for match in _RECORDS.finditer(text):
+        number += text.count("\n", counted, match.start() + 1)
+        counted, record = match.start() + 1, match[0][1:]
+        if match["atoms"]:
+            yield number, record, record.split("\n")
+        elif match["odd_atom"]:
+            yield number, record, [_in_columns(document, record, number)]
+        else:
+            yield number, record, []
+
+
 def _starts_an_entry(record: str, line: str, entry: _Entry) -> bool:
-    first_model_again = record == "MODEL" and entry.model_records[:1] == [line.strip()]
+    first_model_again = record == "MODEL" and entry.first_model == line.strip()
     return first_model_again or record in ("END", "HEADER", "SEQRES")
 
 
@@ -110,7 +132,6 @@ def _structure(document: Document, entry: _Entry) -> Structure:
     lines = entry.atoms
     keys = [line[_RESIDUE] for line in lines]
     long_chains = _long_chain_ids(set(keys))
-    ter_records = np.searchsorted(entry.atoms_before_ter, range(len(lines)), "right").tolist()
 
     def residue_at(index: int, atoms: dict[str, int]) -> Residue:
         line = lines[index]
@@ -121,7 +142,7 @@ def _structure(document: Document, entry: _Entry) -> Structure:
             chain=line[_LONG_CHAIN if long_chain else _CHAIN].strip(),
             number=line[_NUMBER].strip(),
             segment="" if "." in segment else segment,  # PDBQT has a charge there
-            ter_records=ter_records[index],
+            ter_records=bisect_right(entry.atoms_before_ter, index),
             hetero=line[0] == "H",
             conformation=line[_CONFORMATION].strip(),
             atoms=atoms,
@@ -153,19 +174,11 @@ def _long_chain_ids(residue_keys: set[str]) -> set[str]:
 
 
 def _positions(document: Document, entry: _Entry) -> Floats:
-    try:
-        return _parse_coordinates(entry.atoms)
-    except ValueError:
-        for line, number in zip(entry.atoms, entry.line_numbers, strict=True):
-            try:
-                _parse_coordinates([line])
-            except ValueError:
-                raise document.error(_DAMAGED, number) from None
-        raise
-
-
-def _parse_coordinates(lines: list[str]) -> Floats:
-    text = "".join([line[_COORDINATES] for line in lines])
-    if "\n" in text:
-        raise ValueError("a line ends inside its coordinates")
-    return np.frombuffer(text.encode("ascii"), "S8").astype(np.float32).reshape(-1, 3)
+    text = "".join([line[_COORDINATES] for line in entry.atoms]).encode("ascii", "replace")
+    numbers, valid = _XYZ.read(np.frombuffer(text, np.uint8).reshape(len(entry.atoms), -1))
+    for index in np.flatnonzero(~valid):  # such as Fortran's -.123
+        line = entry.atoms[index][_COORDINATES]
+        if not all(_DECIMAL.fullmatch(line[start : start + 8]) for start in (0, 8, 16)):
+            raise document.error(_DAMAGED, entry.line_numbers[index])
+        numbers[index] = [float(line[start : start + 8]) for start in (0, 8, 16)]
+    return numbers.astype(np.float32)

@@ -1,5 +1,9 @@
+"""The rows of a classic DSSP file. Columns count from zero."""
+
 import numpy as np
 from numpy.typing import NDArray
+
+from pssp.kernels.fallback.columns import Field, NumberColumns
 
 CLASSIC = 136
 WIDE = 251
@@ -29,89 +33,120 @@ ROW = np.dtype(
     )
 )
 
-# Each number's first column, end and decimal places.
-_NARROW = [(0, 5), (5, 10), (25, 29), (29, 33), *((c, c + 6) for c in range(39, 73, 11))]
-_WIDE = [(c, c + 8) for c in range(166, WIDE, 11)]
-_ALWAYS = [
-    (34, 38, 0),
-    *((c, c + 4, 1) for c in range(46, 80, 11)),
-    (85, 91, 3),
-    *((c, c + 6, 1) for c in range(91, 110, 6)),
-    *((c, c + 7, 1) for c in range(115, 130, 7)),
-]
-_BLANK, _MINUS, _DIGIT, _OTHER = range(4)
-_KINDS = bytes(
-    " -".find(chr(b)) if b in b" -" else _DIGIT + (b not in b"0123456789") for b in range(256)
+# The same memory, with each column as a row of numbers, and each letter as its code.
+_ROW_AS_NUMBERS = np.dtype(
+    [
+        (name, number, (ROW[name].itemsize // number.itemsize,))
+        for name in ROW.names or ()
+        for number in [np.dtype("f8" if ROW[name].base.kind == "f" else "i4")]
+    ]
 )
+
+_INSERTION = 10
+_CHAIN = 11
+_AMINO_ACID = 13  # or ! in the row of a gap
+_CHAIN_END = 14
+_STATE = 16
+_FLAGS = slice(17, 23)
+_BRIDGE_LABELS = slice(23, 25)
+_SHEET = 33
+_LETTERED = slice(2, 34)
+_LONG_CHAINS = slice(143, 153), slice(153, 163)  # CHAIN and AUTHCHAIN, from mkdssp 3
+_AFTER_CLASSIC = slice(CLASSIC, 163)
+
+_NUMBERS = {
+    "serial": [Field(0, 5)],
+    "number": [Field(5, 10)],
+    "bridge_partners": [Field(25, 29), Field(29, 33)],
+    "accessibility": [Field(34, 38)],
+    "bond_offsets": [Field(39, 45), Field(50, 56), Field(61, 67), Field(72, 78)],
+    "bond_energies": [Field(46, 50, 1), Field(57, 61, 1), Field(68, 72, 1), Field(79, 83, 1)],
+    "tco": [Field(85, 91, 3)],
+    "kappa": [Field(91, 97, 1)],
+    "alpha": [Field(97, 103, 1)],
+    "phi": [Field(103, 109, 1)],
+    "psi": [Field(109, 115, 1)],
+    "x": [Field(115, 122, 1)],
+    "y": [Field(122, 129, 1)],
+    "z": [Field(129, 136, 1)],
+}
+# mkdssp 3 repeats the numbers that can overflow, in wider fields.
+_WIDE_NUMBERS = _NUMBERS | {
+    "serial": [Field(166, 174)],
+    "number": [Field(177, 185)],
+    "bridge_partners": [Field(188, 196), Field(199, 207)],
+    "bond_offsets": [Field(210, 218), Field(221, 229), Field(232, 240), Field(243, 251)],
+}
+_CLASSIC_COLUMNS, _WIDE_COLUMNS = (
+    NumberColumns([field for fields in numbers.values() for field in fields])
+    for numbers in (_NUMBERS, _WIDE_NUMBERS)
+)
+
 _SPACES = b" \t\n\x0c\r"
+_IS_STATE = np.isin(np.arange(256), list(b" HGIEBTSP"))
+_IS_LETTER = np.array([bytes([byte]).isalpha() for byte in range(256)])
 
-
-class _Layout:
-    """Reads all the numbers of all rows at once."""
-
-    def __init__(self, wholes: list[tuple[int, int]]) -> None:
-        fields = [(start, end, 0) for start, end in wholes] + _ALWAYS
-        self.points = [end - 1 - places for _, end, places in fields if places]
-        self.scales = np.array([10.0**places for _, _, places in fields])
-        spans = [[c for c in range(start, end) if c not in self.points] for start, end, _ in fields]
-        self.columns = np.concatenate(spans)
-        owner = np.repeat(np.arange(len(fields)), list(map(len, spans)))
-        powers = np.concatenate([np.arange(len(span))[::-1] for span in spans])
-        self.members = (owner == np.arange(len(fields))[:, None]).astype(float)
-        self.weights = self.members * 10.0**powers
-        self.needs_digit = (powers <= np.array(fields)[owner, 2])[:, None]
-        self.inner = (owner[1:] == owner[:-1])[:, None]
-
-    def read(self, table: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-        letters = table.T[self.columns]
-        kinds = np.frombuffer(letters.tobytes().translate(_KINDS), np.uint8).reshape(letters.shape)
-        digit = kinds == _DIGIT
-        bad = (kinds == _OTHER) | (self.needs_digit & ~digit)
-        bad[1:] |= self.inner & (kinds[:-1] != _BLANK) & ~digit[1:]
-        sizes = self.weights @ ((letters - ord("0")) * digit)
-        values = np.where(self.members @ (kinds == _MINUS), 0 - sizes, sizes).T / self.scales
-        return values, ~bad.any(0) & (table[:, self.points] == ord(".")).all(1)
-
-
-_LAYOUTS = {False: _Layout(_NARROW), True: _Layout(_WIDE)}
-_STATES = np.isin(np.arange(256), list(b" HGIEBTSP"))
-_LETTERS = np.array([bytes([byte]).isalpha() for byte in range(256)])
+Bytes = NDArray[np.uint8]
 
 
 def parse_dssp(text: bytes, start: int, width: int) -> NDArray[np.uint64] | int:
+    """The memory of an array of `ROW`, or the index of the first line that is no row."""
     width = max(width, CLASSIC)
     lines = [line.rstrip(_SPACES)[:width] for line in text[start:].split(b"\n")]
     lengths = np.array(list(map(len, lines)))
-    table = np.frombuffer(b"".join([line.ljust(width) for line in lines]), np.uint8).reshape(
-        -1, width
-    )
-    gap = table[:, 13] == ord("!")
-    kept = (lengths > 0) & ~gap
-    rows = table[kept]
-    numbers, valid = _LAYOUTS[width >= WIDE].read(rows)
-    valid &= (np.hstack([rows[:, 2:34], rows[:, CLASSIC:163]]) - ord(" ") < 95).all(1)
-    valid &= _LETTERS[rows[:, 13]] & _STATES[rows[:, 16]]
-    bad = (lengths > 0) & (lengths < np.where(gap | (width < WIDE), CLASSIC, WIDE))
-    bad[kept] |= ~valid
-    if bad.any():
-        return int(bad.argmax())
+    padded = b"".join([line.ljust(width) for line in lines])
+    table = np.frombuffer(padded, np.uint8).reshape(-1, width)
+    is_gap = table[:, _AMINO_ACID] == ord("!")
+    is_residue = (lengths > 0) & ~is_gap
+    rows = table[is_residue]
 
-    buffer = np.zeros(len(rows) * ROW.itemsize // 8, np.uint64)
-    words = buffer.view(np.int32).reshape(-1, ROW.itemsize // 4)
-    letters = rows[:, :34] * (rows[:, :34] != ord(" "))
-    bonded = rows[:, 13] >= ord("a")
-    words[:, [0, 1, 24, 25, 30, 31, 32, 33, 27]] = numbers[:, :9]
-    words[:, [2, 3, 22, 23, 26]] = letters[:, [10, 11, 23, 24, 33]]
-    words[:, 13], words[:, 14] = np.where(bonded, ord("C"), rows[:, 13]), rows[:, 13] * bonded
-    words[:, 15], words[:, 16:22] = np.where(letters[:, 16], rows[:, 16], ord("C")), rows[:, 17:23]
-    for column, marks, mark in ((28, gap, "!"), (29, gap & (table[:, 14] == ord("*")), "*")):
-        seen = np.cumsum(marks)[kept]
-        words[:, column] = (seen > np.append(0, seen[:-1])) * ord(mark)
-    words.view(np.float64)[:, 17:] = numbers[:, 9:]
-    for first in range(143, min(width, 163), 10):
-        names = np.strings.strip(
-            rows[:, first : first + 10].copy().view(f"S{min(10, width - first)}")
-        )
-        padded = names.astype("S10").view(np.uint8)
-        words[:, 3:13] = np.where(padded[:, :1], padded, words[:, 3:13])
-    return buffer
+    numbers, valid = (_WIDE_COLUMNS if width >= WIDE else _CLASSIC_COLUMNS).read(rows)
+    valid &= _printable(rows[:, _LETTERED]) & _printable(rows[:, _AFTER_CLASSIC])
+    valid &= _IS_LETTER[rows[:, _AMINO_ACID]] & _IS_STATE[rows[:, _STATE]]
+    needed = np.where(is_residue & (width >= WIDE), WIDE, CLASSIC)
+    damaged = (lengths > 0) & (lengths < needed)
+    damaged[is_residue] |= ~valid
+    if damaged.any():
+        return int(damaged.argmax())
+
+    memory = np.zeros(len(rows) * ROW.itemsize // 8, np.uint64)
+    columns = memory.view(_ROW_AS_NUMBERS)
+    first = 0
+    for name, fields in _NUMBERS.items():
+        columns[name] = numbers[:, first : first + len(fields)]
+        first += len(fields)
+    _fill_letters(columns, rows)
+    ends_chain = is_gap & (table[:, _CHAIN_END] == ord("*"))
+    columns["gap"][:, 0] = _follows(is_gap, is_residue) * ord("!")
+    columns["gap"][:, 1] = _follows(ends_chain, is_residue) * ord("*")
+    return memory
+
+
+def _fill_letters(columns: NDArray[np.void], rows: Bytes) -> None:
+    letters = rows[:, : _LETTERED.stop]
+    unless_blank = letters * (letters != ord(" "))
+    amino_acids, states = letters[:, _AMINO_ACID], letters[:, _STATE]
+    in_disulfide = amino_acids >= ord("a")
+    columns["insertion"][:, 0] = unless_blank[:, _INSERTION]
+    columns["amino_acid"][:, 0] = np.where(in_disulfide, ord("C"), amino_acids)
+    columns["disulfide"][:, 0] = amino_acids * in_disulfide
+    columns["state"][:, 0] = np.where(states == ord(" "), ord("C"), states)
+    columns["flags"] = letters[:, _FLAGS]
+    columns["bridge_labels"] = unless_blank[:, _BRIDGE_LABELS]
+    columns["sheet"][:, 0] = unless_blank[:, _SHEET]
+    columns["chain"][:, 0] = unless_blank[:, _CHAIN]
+    for place in _LONG_CHAINS:
+        if (cells := rows[:, place]).size:
+            names = np.strings.strip(cells.copy().view(f"S{cells.shape[1]}"))
+            codes = names.astype("S10").view(np.uint8)
+            columns["chain"] = np.where(codes[:, :1], codes, columns["chain"])
+
+
+def _printable(cells: Bytes) -> NDArray[np.bool_]:
+    return np.asarray(((cells >= ord(" ")) & (cells <= ord("~"))).all(1))
+
+
+def _follows(marks: NDArray[np.bool_], is_residue: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """For each residue, whether a marked line stands between it and the residue before."""
+    so_far = np.cumsum(marks)[is_residue]
+    return so_far > np.append(0, so_far[:-1])

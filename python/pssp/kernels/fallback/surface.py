@@ -22,7 +22,8 @@ def open_points(
         sphere, other = block[rows], nearby[columns]
         offsets = centres[:, other] - centres[:, sphere]
         limits = radii[sphere] ** 2 + squares[rows, columns] - radii[other] ** 2
-        covered = offsets.T @ directions.T > (limits / (2 * radii[sphere]))[:, None]
+        depths = offsets.T @ directions.T
+        covered = depths > (limits / (2 * radii[sphere]))[:, None]
         touched, first_pairs = np.unique(sphere, return_index=True)
         covered_bits = np.bitwise_or.reduceat(np.packbits(covered, 1), first_pairs)
         counts[touched] -= np.bitwise_count(covered_bits).sum(1, np.uint32)

@@ -22,7 +22,7 @@ COMMANDS = {
     "plot": "Draw a prediction, or its attention map.",
     "merge": "Join the outputs of predict --shard.",
     "models": "List the models, or show one's card.",
-    "benchmark": "Score models on a folder of test sets.",
+    "benchmark": "Score models on a test set, or a folder of them.",
     "encodings": "Print or plot the amino acid encodings.",
     "train": "Train a model from a recipe.",
     "grid": "Train a recipe for each value of a setting.",

@@ -46,6 +46,10 @@ def test_a_linker_or_a_tag_is_a_sequence(plot, file, sequence):
     assert {sequence, "Predicted"} <= set(plot(file(f">tag\n{sequence}\n", "tag.fasta")))
 
 
+def test_a_table_of_sequences_is_predicted(plot, file):
+    assert {"MKVLW", "Predicted"} <= set(plot(file("id,sequence\nu,MKVLW\n")))
+
+
 def test_observed_states_are_not_called_predicted(plot, file):
     observed = file("id,sequence,ss8\nu,MKVLW,CHHHC\n")
     assert "Predicted" not in plot(observed, "--reference", observed)

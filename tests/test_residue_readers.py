@@ -123,6 +123,12 @@ def test_netsurfps_biolib_layout(file, caplog):
     assert "contradict" in caplog.text
 
 
+def test_probabilities_that_lack_a_column_are_named(file, caplog):
+    [chain] = pssp.read_labels(file("pos,ss3,helix,sheet\n1,H,0.7,0.2\n"))
+    assert chain.p3 is None
+    assert "lacks p3_C" in caplog.text
+
+
 def test_jpreds_burial(file):
     [chain] = pssp.read_labels(file("jnetpred:H,-,\nJNETSOL25:B,-,\nJNETSOL5:-,-,\n"))
     assert chain.burial == "BE"
@@ -169,6 +175,8 @@ def test_a_table_of_probabilities_alone(file, text):
         (CASES / "pandas-index-rows.tsv").read_text(),
         '"","id","position","residue","ss3","ss8"\n"1","a",1,"M","H",NA\n"2","a",2,"K","H",NA\n',
         "id\tposition\tresidue\tss3\n1\ta\t1\tM\tH\n2\ta\t2\tK\tH\n",
+        "id,position,residue,ss3,\na,1.0,M,H,0\na,2.0,K,H,1\n",
+        "id,position,residue,ss3,\na,1,M,H\na,2,K,H\n",
         "Run 3,,,\n,,,\nID,Pos,AA,SS,,\na,1,m,h,,\n,,,\na,2,k,h,,\n",
     ],
 )

@@ -16,7 +16,12 @@ from pssp.outputs import refuse_overwriting, write_whole
 from pssp.records import Chain, Protein
 
 
-@click.command()
+@click.command(
+    epilog=options.examples(
+        "pssp plot proteins.fasta --id P04637 --range 94-312 -o p53.svg",
+        "pssp plot 1gbt.cif -m default --reference 1gbt.cif -o trypsin.png",
+    )
+)
 @click.argument("file", type=options.PATH, required=False)
 @options.sequences
 @click.option("-o", "--output", type=options.PATH, required=True, help="A .svg, .png or .pdf file.")

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from pssp.alphabets import UNLABELLED
-from pssp.formats.batch import Batch, decimal_cells
+from pssp.formats.batch import Batch, Cells, decimal_cells
 from pssp.formats.document import Document
 from pssp.records import Chain, Prediction
 from pssp.tracks import LETTERS, NUMBERS, TrackValue
@@ -33,6 +33,7 @@ def write_jalview(predictions: Sequence[Prediction]) -> bytes:
         if batch.has(track.name):
             values = decimal_cells(batch.values(track.name), track)
             letters = _LETTERS_BY_SOURCE.get(track.name, "")
+            under_value: list[Cells | bytes]
             under_value = [b",", batch.letters(letters)] if batch.has(letters) else []
             start = f"LINE_GRAPH\t{label}\t".encode()
             lines.append(

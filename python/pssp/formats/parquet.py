@@ -163,7 +163,7 @@ def from_packed(packed: BinaryIO, file: BinaryIO) -> None:
 
 def _row_groups(batches: Iterable[Any]) -> Iterator[list[Any]]:
     """Groups end by residues alone, so that the file is the same however the run was cut."""
-    group, residues = [], 0
+    group, residues = list[Any](), 0
     for batch in batches:
         start = 0
         for end, sequence in enumerate(batch["sequence"].to_pylist(), 1):

@@ -1,5 +1,6 @@
 """Turns a row for each residue into chains: the part that all such formats share."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,10 +17,12 @@ from pssp.numbering import counting
 from pssp.records import Chain
 from pssp.tracks import LETTERS, NUMBERS, Floats, TrackValue
 
+log = logging.getLogger(__name__)
+
 Cells = Mapping[str, Sequence[str]]
 
 _DIGIT = re.compile("[0-9]")
-MISSING = frozenset(["", "NA", "nan", "NaN", "None"])
+MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "None", "null"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +75,7 @@ def chains_of(document: Document, sections: Sequence[Section]) -> Iterator[Chain
             raise document.error(error.problem, line, section.id_at(error.row)) from None
         except InputError as error:
             raise document.error(str(error), section.lines[0], section.id) from None
+        _warn_of_incomplete_tracks(document, section.cells)
         with_gaps = [name for name, values in tracks.items() if _unknown(values).any()]
         for rows in proteins:
             read += 1
@@ -111,11 +115,22 @@ def _check_positions(column: Sequence[str], proteins: Sequence[slice]) -> None:
     """Each protein's must count from 0 or 1, or else rows have been lost or moved."""
     for rows in proteins if column else ():
         positions = tuple(map(str.strip, column[rows]))
-        expected = counting(len(positions), first=0 if positions[0] == "0" else 1)
-        if positions != expected:
-            row = next(row for row, position in enumerate(positions) if position != expected[row])
-            problem = f"position {positions[row]!r} where {expected[row]} should be"
-            raise _RowError(problem, rows.start + row)
+        expected = counting(len(positions), first=0 if positions[0] in ("0", "0.0") else 1)
+        if positions == expected:
+            continue
+        for row, position in enumerate(positions):
+            if position.removesuffix(".0") != expected[row]:
+                problem = f"position {position!r} where {expected[row]} should be"
+                raise _RowError(problem, rows.start + row)
+
+
+def _warn_of_incomplete_tracks(document: Document, cells: Cells) -> None:
+    for name, track in NUMBERS.items():
+        absent = [column for column in track.columns if column not in cells]
+        if 0 < len(absent) < len(track.columns) - 1:  # one column alone may be a chance name
+            log.warning(
+                "%s: passed over %s, which lacks %s", document.source, name, ", ".join(absent)
+            )
 
 
 def _own_numbers(section: Section, rows: slice) -> tuple[str, ...] | None:

@@ -38,10 +38,15 @@ _BIOLIB_COLUMN = "q8(g)"
 
 @dataclass(frozen=True, slots=True)
 class _Header:
-    """`delimiter` is `None` where blanks part the cells. `names` are ours for the columns."""
+    """Attributes:
+    delimiter: `None` where blanks part the cells.
+    names: Ours for the columns.
+    width: The count of columns, less the empty cells that end the header.
+    """
 
     delimiter: str | None
     names: list[str]
+    width: int
     is_netsurfp: bool
 
 
@@ -92,12 +97,11 @@ def _parse_header(line: str) -> _Header | None:
     line = line.removeprefix("\ufeff").removesuffix("\n")
     delimiter = max(_DELIMITERS, key=line.count) if set(line) & set(_DELIMITERS) else None
     [cells] = _split([line], delimiter)
-    while cells and not cells[-1].strip():
-        cells.pop()
     names, theirs = column_names(cells), set(map(plain_name, cells))
     if "sequence" in theirs or not is_residue_header(names):
         return None
-    return _Header(delimiter, names, is_netsurfp="p[q3_h]" in theirs)
+    named = max(index for index, cell in enumerate(cells) if cell.strip()) + 1
+    return _Header(delimiter, names, named, is_netsurfp="p[q3_h]" in theirs)
 
 
 def _tables(document: Document) -> list[_Table]:
@@ -147,6 +151,7 @@ def _names_and_rows(header: _Header, texts: Sequence[str]) -> tuple[list[str], l
     if delimiter == "\t" and delimiter not in texts[0]:  # tabs in the header alone
         delimiter = None
     rows = _split(texts, delimiter)
+    names = names[: max(header.width, len(rows[0]))]
     first_row = _without_empty_tail(rows[0], len(names))
     if len(first_row) == len(names) - 1 and first_row[0].isalpha() and names[0] == "position":
         names = names[1:]  # one release of SPIDER3 has nothing under its "#"

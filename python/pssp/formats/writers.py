@@ -14,6 +14,7 @@ from pssp.formats import (
     jsonl,
     parquet,
     psipred,
+    pymol,
     residue_csv,
     states_fasta,
     summary,
@@ -97,6 +98,7 @@ WRITERS = {
     "jsonl": Writer((".jsonl", ".ndjson", ".json"), jsonl.write),
     "gff3": Writer((".gff3", ".gff"), gff3.write, gff3.HEADER),
     "jalview": Writer((".jva", ".jalview"), annotations.write_jalview, annotations.JALVIEW_HEADER),
+    "pymol": Writer((".pml",), _one_by_one(pymol.write), pymol.HEADER),
     "parquet": Writer(
         (".parquet",),
         parquet.pack,

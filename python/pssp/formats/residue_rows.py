@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pssp.alphabets import UNLABELLED, standard_states, states_track
 from pssp.errors import InputError
 from pssp.formats.document import Document
+from pssp.formats.track_cells import MISSING_CELLS
 from pssp.formats.units import in_our_units, rsa_from_areas
 from pssp.numbering import counting
 from pssp.records import Chain
@@ -22,7 +23,6 @@ log = logging.getLogger(__name__)
 Cells = Mapping[str, Sequence[str]]
 
 _DIGIT = re.compile("[0-9]")
-MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "None", "null"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +137,7 @@ def _own_numbers(section: Section, rows: slice) -> tuple[str, ...] | None:
     if "number" not in section.cells:
         return None
     numbers = tuple(
-        "" if cell in MISSING else cell.strip() for cell in section.cells["number"][rows]
+        "" if cell in MISSING_CELLS else cell.strip() for cell in section.cells["number"][rows]
     )
     return numbers if any(numbers) and numbers != counting(len(numbers)) else None
 
@@ -199,12 +199,12 @@ def _letter_track(cells: Cells, name: str, unknown: str = UNLABELLED) -> str:
     if len(letters := _letters(column)) == len(column) and all(map(str.strip, column)):
         return letters
     column = list(map(str.strip, column))
-    if MISSING.issuperset(column):
+    if MISSING_CELLS.issuperset(column):
         return ""
     for row, cell in enumerate(column):
-        if len(cell) != 1 and cell not in MISSING:
+        if len(cell) != 1 and cell not in MISSING_CELLS:
             raise _RowError(f"{name} must be one letter, not {cell[:20]!r}", row)
-    return _letters([unknown if cell in MISSING else cell for cell in column])
+    return _letters([unknown if cell in MISSING_CELLS else cell for cell in column])
 
 
 def _values(cells: Cells, names: Sequence[str]) -> Floats | None:
@@ -212,7 +212,7 @@ def _values(cells: Cells, names: Sequence[str]) -> Floats | None:
     if not all(map(cells.__contains__, names)):
         return None
     columns = [cells[name] for name in names]
-    if all(map(MISSING.issuperset, columns)):
+    if all(map(MISSING_CELLS.issuperset, columns)):
         return None
     try:
         values = np.array(columns, np.float32)
@@ -226,7 +226,9 @@ def _with_gaps(column: Sequence[str], name: str) -> list[float]:
     for row, cell in enumerate(column):
         try:
             # Spreadsheets in many languages write decimal commas.
-            values.append(np.nan if cell.strip() in MISSING else float(cell.replace(",", ".")))
+            values.append(
+                np.nan if cell.strip() in MISSING_CELLS else float(cell.replace(",", "."))
+            )
         except ValueError:
             raise _RowError(f"{name} must be a number, not {cell[:20]!r}", row) from None
     return values

@@ -17,8 +17,9 @@ import numpy as np
 from pssp.formats.columns import plain_name
 from pssp.formats.document import Document, first_word
 from pssp.formats.residue_columns import column_names, is_residue_header
-from pssp.formats.residue_rows import MISSING, Section, chains_of, section_of
+from pssp.formats.residue_rows import Section, chains_of, section_of
 from pssp.formats.table import from_csv_text
+from pssp.formats.track_cells import MISSING_CELLS
 from pssp.formats.units import rsa_from_netsurfp
 from pssp.records import Chain
 from pssp.tracks import LETTERS
@@ -79,7 +80,7 @@ def _are_rows_of_residues(header: _Header, texts: list[str]) -> bool:
         return len({row[names.index("id")] for row in rows}) < len(rows)
     columns = [names.index(name) for name in _ONE_LETTER_COLUMNS if name in names]
     cells = [row[column].strip() for row in rows for column in columns]
-    longer = [cell for cell in cells if len(cell) > 1 and cell not in MISSING]
+    longer = [cell for cell in cells if len(cell) > 1 and cell not in MISSING_CELLS]
     return 2 * len(longer) < len(cells) or not cells
 
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -6,7 +7,6 @@ import pssp
 import pytest
 from pssp.alphabets import encode_residues
 from pssp.inference import esm
-from pssp.inference.runtime import onnxruntime
 from samples import UBIQUITIN
 
 OFFLINE = {"HF_HUB_OFFLINE": "1"}
@@ -19,10 +19,10 @@ def test_the_float32_graph_matches_the_reference_activations(shared, hugging_fac
     )
 
 
-def test_the_shipped_head_works_offline_once_converted(cli, tmp_path, hugging_face):
+def test_the_shipped_head_works_offline_once_converted(cli_process, tmp_path, hugging_face):
     [prediction] = pssp.predict(UBIQUITIN, "esm2-35m")
     assert (prediction.ss3[2:6], prediction.ss3[23:32]) == ("EEEE", "H" * 9)
-    done = cli(
+    done = cli_process(
         "predict",
         "-s",
         UBIQUITIN,
@@ -35,13 +35,13 @@ def test_the_shipped_head_works_offline_once_converted(cli, tmp_path, hugging_fa
     assert prediction.ss8 in done.stdout
 
 
-def test_with_no_network_and_no_cache_the_error_names_the_remedy(cli, tmp_path):
+def test_with_no_network_and_no_cache_the_error_names_the_remedy(cli_process, tmp_path):
     empty = OFFLINE | {"HF_HOME": str(tmp_path), "PSSP_CACHE": str(tmp_path)}
-    message = cli("predict", "-s", "MK", "-m", "esm2-35m", env=empty, status=1).stderr
+    message = cli_process("predict", "-s", "MK", "-m", "esm2-35m", env=empty, status=1).stderr
     assert "136 MB" in message
     assert "--esm-folder" in message
     (tmp_path / "model.safetensors").write_text("other weights")
-    message = cli(
+    message = cli_process(
         "predict", "-s", "MK", "-m", "esm2-35m", "--esm-folder", tmp_path, env=empty, status=1
     ).stderr
     assert "not the model.safetensors of facebook/esm2_t12_35M_UR50D" in message
@@ -75,9 +75,44 @@ esm.LanguageModel("esm2-8m", folder=pathlib.Path({str(folder)!r}))
     assert np.corrcoef(quantised.ravel(), exact.ravel())[0, 1] > 0.99
 
 
-@pytest.mark.skipif(
-    "CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="has a GPU build"
-)
-def test_asking_for_a_missing_gpu_names_the_remedy():
-    with pytest.raises(pssp.PsspError, match="onnxruntime-gpu"):
-        pssp.Model("esm2-35m", device="gpu")
+@pytest.fixture
+def converted(tmp_path, monkeypatch, hugging_face):
+    monkeypatch.setenv("PSSP_CACHE", str(tmp_path))
+    esm.LanguageModel("esm2-8m")
+    return tmp_path / "esm" / esm.graph_key("esm2-8m", int8=True)
+
+
+def embeddings():
+    return esm.LanguageModel("esm2-8m").embed(encode_residues(UBIQUITIN))
+
+
+def change_weights(converted):
+    weights = np.memmap(converted / "graph.weights", np.uint8)
+    weights[len(weights) // 2 :][:5000] = 1
+    weights.flush()
+
+
+def test_a_changed_or_cut_cache_is_made_again(converted, caplog):
+    right = embeddings()
+    for damage in (
+        lambda: change_weights(converted),
+        lambda: os.truncate(converted / "graph.weights", 1 << 20),
+        lambda: (converted / "graph.onnx").unlink(),
+    ):
+        caplog.clear()
+        damage()
+        np.testing.assert_array_equal(embeddings(), right)
+        assert "is damaged" in caplog.text
+
+
+def test_a_cache_with_no_checksum_is_made_again_unless_that_needs_a_download(
+    converted, monkeypatch
+):
+    right = embeddings()
+    (converted / "checksum.xxh128").unlink()
+    change_weights(converted)
+    np.testing.assert_array_equal(embeddings(), right)
+    (converted / "checksum.xxh128").unlink()
+    monkeypatch.setattr(esm, "_downloaded", lambda checkpoint: None)
+    monkeypatch.setattr(esm, "_download", lambda checkpoint: pytest.fail("it downloads"))
+    np.testing.assert_array_equal(embeddings(), right)

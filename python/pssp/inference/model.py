@@ -107,9 +107,11 @@ class Model:
             f"weights {self.digest[:16]}{window}{embeddings}, ONNX Runtime {RUNTIME_VERSION}"
         )
         # In a form that suits another working folder, or pssp installed elsewhere.
-        file = self.path.stem if self.path.parent == SHIPPED_FOLDER else self.path.absolute()
+        shipped = self.path.parent == SHIPPED_FOLDER
+        self._file = self.path.stem if shipped else str(self.path.absolute())
+        self._is_part = member is not None
         self._arguments: dict[str, Any] = {
-            "model": f"{file}:{member}" if member else str(file),
+            "model": f"{self._file}:{member}" if member else self._file,
             "device": device,
             "esm_folder": esm_folder and os.path.abspath(esm_folder),
             "float32": float32,
@@ -117,6 +119,12 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_same_model, (self._arguments, self.identity)
+
+    def member(self, name: str) -> "Model":
+        """One of the members as a model of its own, with the same options."""
+        alone = Model(**self._arguments | {"model": f"{self._file}:{name}"})
+        alone.name = f"{self.name.rpartition(':')[0] if self._is_part else self.name}:{name}"
+        return alone
 
     def _open(self, name: str) -> Member:
         graph = read_graph(self.path, name)

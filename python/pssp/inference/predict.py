@@ -1,13 +1,11 @@
 """Predicts a stream of proteins on threads, in order."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from pssp.files import PathLike
 from pssp.formats.proteins import Proteins, read_proteins
 from pssp.inference.model import Model, load_model
-from pssp.inference.runtime import Device
-from pssp.parallel import thread_count, thread_map
+from pssp.parallel import thread_map
 from pssp.records import Prediction, Protein
 
 _WORK_PER_BATCH = 1 << 34
@@ -15,22 +13,6 @@ _WORK_PER_BATCH = 1 << 34
 _MOST_RESIDUES = 1 << 14
 _HEADER_BYTES_PER_RESIDUE = 64
 """What a residue's results take in memory."""
-
-
-@dataclass(frozen=True, slots=True)
-class ModelChoice:
-    model: PathLike = "default"
-    device: Device = "cpu"
-    esm_folder: PathLike | None = None
-    float32: bool = False
-
-    def load(self) -> Model:
-        return load_model(
-            self.model, device=self.device, esm_folder=self.esm_folder, float32=self.float32
-        )
-
-    def portable(self) -> "ModelChoice":
-        return ModelChoice(**self.load()._arguments)
 
 
 def batch_residues(model: Model) -> int:
@@ -64,7 +46,7 @@ def predict_stream(
     loaded = load_model(model)
     checked = read_proteins(proteins, skip_invalid=skip_invalid, allow_dna=allow_dna)
     work = batches(checked, batch_residues(loaded))
-    for done in thread_map(loaded.predict_batch, work, thread_count(threads)):
+    for done in thread_map(loaded.predict_batch, work, threads):
         yield from done
 
 

@@ -156,11 +156,13 @@ def test_a_folder_joins_one_runs_files_and_names_the_rest(file, tmp_path, caplog
         pssp.read_labels(tmp_path)
 
 
-def test_a_folder_read_by_several_processes(file, tmp_path, monkeypatch):
+def test_a_folder_read_by_several_processes(file, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr("pssp.formats.readers._BYTES_TO_REPAY_PROCESSES", 0)
     for index in range(30):
         file(dssp(dssp_row(1)), f"{index:02}.dssp")
+    file(">ss_pred\nH\n>a\nM\n>b\nK\n", "family.a3m")
     assert pssp.read_labels(tmp_path, threads=2) == pssp.read_labels(tmp_path, threads=1)
+    assert caplog.text.count("passed over 1 more rows") == 2
     file(dssp(), "29.dssp")
     with pytest.raises(pssp.InputError, match=r"29\.dssp, line 1"):
         pssp.read_labels(tmp_path, threads=2)

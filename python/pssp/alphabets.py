@@ -84,8 +84,8 @@ def states_track(strings: Iterable[str]) -> Literal["ss3", "ss8"]:
     >>> states_track(["CHHC", "C?EC"]), states_track(["CHHC", "CTTC"])
     ('ss3', 'ss8')
     """
-    eight = any(stray_letter(states, STATES3 + UNLABELLED) for states in strings)
-    return "ss8" if eight else "ss3"
+    letters = "".join(strings)
+    return "ss8" if any(state in letters for state in STATES8 if state not in STATES3) else "ss3"
 
 
 def reduce_states(ss8: str) -> str:

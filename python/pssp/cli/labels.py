@@ -8,7 +8,9 @@ from pssp.formats.table import TABLE_SUFFIXES, write_chains
 from pssp.outputs import check_extension, refuse_overwriting
 
 
-@click.command()
+@click.command(
+    epilog=options.examples("pssp labels 1ubq.pdb", "pssp labels dssp_files/ -o labels.csv")
+)
 @click.argument("paths", metavar="FILE_OR_FOLDER ...", nargs=-1, required=True, type=options.PATH)
 @click.option(
     "--format", type=click.Choice(list(READERS)), metavar="FORMAT",
@@ -21,10 +23,6 @@ def command(paths: tuple[Path, ...], format: str | None, output: Path, threads: 
 
     The table has a row a chain, with its states and whichever of disorder, accessibility and
     angles the input has. It is tab-separated, or CSV if the output's name ends in .csv.
-
-    \b
-    Example:
-      pssp labels 1ubq.pdb -o labels.tsv
     """
     check_extension(output, TABLE_SUFFIXES)
     refuse_overwriting(output, paths)

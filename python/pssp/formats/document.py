@@ -43,13 +43,14 @@ class Document:
 
     def chain(self, line: int | None, **fields: Any) -> Chain:
         """A chain whose faults are reported with this file's name."""
+        id = fields["id"]
         try:
-            check_encoding(fields["id"])
+            check_encoding(id)
             chain = Chain(**fields)
         except InputError as error:
-            raise self.error(str(error), line, fields["id"]) from None
-        if chain.numbers is None and (numbers := numbers_in_id(chain.id, len(chain))):
-            return Chain(**fields | {"numbers": numbers})
+            raise self.error(str(error), line, id) from None
+        if "/" in id and chain.numbers is None:
+            return Chain(**fields | {"numbers": numbers_in_id(id, len(chain))})
         return chain
 
     def nth_id(self, number: int, count: int) -> str:

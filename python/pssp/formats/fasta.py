@@ -28,42 +28,57 @@ def starts_record(line: str) -> bool:
     return bool(_RECORD_START.match("\n" + line))
 
 
-def split_records(
-    blocks: Iterable[str], longest: float = math.inf
-) -> Iterator[tuple[int, str | None, str]]:
+def split_records(blocks: Iterable[str]) -> Iterator[tuple[int, str | None, str]]:
     """Yield the line number, the header without its `>`, and the text under it, of each record.
 
     `blocks` are the text, cut anywhere. Text before the first header, comments apart, comes as a
-    record whose header is `None`. To bound the memory, a record is yielded as soon as it has more
-    than `longest` characters, and the rest of it is dropped.
+    record whose header is `None`.
 
     >>> list(split_records([">a b\\nMK\\nV\\n>", "c\\nW"]))
     [(1, 'a b', 'MK\\nV'), (4, 'c', 'W')]
     """
-    line, unfinished = 0, "\n"  # as if line 0 were an empty header
-    cut_short = False
+    for line, texts in record_texts(blocks, math.inf):
+        yield from parse_records(line, texts)
+
+
+def record_texts(blocks: Iterable[str], longest: float) -> Iterator[tuple[int, list[str]]]:
+    """Yield the texts of the records that end in each block, and the first one's line number.
+
+    What precedes the first header comes first and alone, under an empty header on line 0. To bound
+    the memory, a record is yielded as soon as it is longer than `longest`, and its rest is dropped.
+    """
+    line, unfinished, is_dropped = 0, "\n", False
     for block in chain(blocks, ["\n>"]):
-        *records, unfinished = _RECORD_START.split(unfinished + block)
-        if cut_short and records:
-            line += records.pop(0).count("\n") + 1
-            cut_short = False
-        too_long = len(unfinished) > longest
-        if too_long and not cut_short:
-            records.append(unfinished)
-        for record in records:
-            header, _, body = record.partition("\n")
-            if line:
-                yield line, header, body
-            elif first_line := _first_filled_line(body):
-                yield first_line, None, body
-            line += record.count("\n") + 1
-        if too_long:
-            line += unfinished.count("\n") if cut_short else -1
-            # Only a line's start can be that of the next header.
-            _, newline, last_line = unfinished.rpartition("\n")
-            unfinished = "" if last_line.strip() else newline
-            line -= len(unfinished)
-            cut_short = True
+        text = unfinished + block
+        *texts, unfinished = _RECORD_START.split(text)
+        next_line = line + text.count("\n") - unfinished.count("\n")
+        if texts and (is_dropped or line == 0):
+            first = texts.pop(0)
+            if not is_dropped:
+                yield line, [first]
+            line, is_dropped = line + first.count("\n") + 1, False
+        if texts:
+            yield line, texts
+        line = next_line
+        if len(unfinished) > longest:
+            if not is_dropped:
+                yield line, [unfinished]
+            # All that can matter is a line break, which the next header may follow.
+            _, line_break, last_line = unfinished.rpartition("\n")
+            kept = "" if last_line.strip() else line_break
+            line += unfinished.count("\n") - len(kept)
+            unfinished, is_dropped = kept, True
+
+
+def parse_records(line: int, texts: Iterable[str]) -> Iterator[tuple[int, str | None, str]]:
+    """What `split_records` yields, for what `record_texts` does."""
+    for text in texts:
+        header, _, body = text.partition("\n")
+        if line:
+            yield line, header, body
+        elif first_line := _first_filled_line(body):
+            yield first_line, None, body
+        line += text.count("\n") + 1
 
 
 def _first_filled_line(text: str) -> int | None:

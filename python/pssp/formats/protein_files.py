@@ -112,7 +112,9 @@ def _from_rows(
     try:
         for line, cells in rows:
             id, text = reader.next_id(cells), cells[sequence_index]
-            is_labelled = any(cells[index] not in MISSING_CELLS for index in states)
+            is_labelled = (
+                any(cells[index] not in MISSING_CELLS for index in states) if states else False
+            )
             try:
                 if text and text in MISSING_CELLS and not is_labelled:
                     raise missing_value(text)

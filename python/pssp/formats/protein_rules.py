@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from pssp.errors import InputError
-from pssp.formats.fasta import is_hhsuite_annotation, split_records
+from pssp.formats.fasta import is_hhsuite_annotation, parse_records, record_texts
 from pssp.formats.ids import check_encoding, numbers_in_id, split_header
 from pssp.formats.sequences import (
+    PLAIN_PEPTIDE,
     TOO_LONG,
     WrongKindOfInputError,
     looks_wrapped,
@@ -31,6 +33,7 @@ _PIR_PROTEINS, _PIR_NUCLEIC = ("P1;", "F1;"), ("DL;", "DC;", "RL;", "RC;", "N1;"
 _PLAIN_HEADER = re.compile(
     rf"(?!ss_|sa_|aa_|..;)([!-.0-~]{{1,999}}+)(?: (?!{_NUCLEIC_DESCRIPTION})(\S.{{0,9999}}+)(?<=\S))?"
 )
+_PEPTIDE_RECORD = re.compile(rf"{_PLAIN_HEADER.pattern}\n{PLAIN_PEPTIDE}")
 
 _STOPS = "Read {count} inner stop{s} (*) as X"
 _COMPLEXES = "Parted {count} record{s} at '/' or ':' into chains, whose ids end in _1, _2 and so on"
@@ -60,28 +63,26 @@ class ProteinRules:
 
     def from_fasta(self, blocks: Iterable[str], source: Source, bare_id: str) -> Iterator[Protein]:
         """The proteins of FASTA or of a bare sequence, given as blocks of text that is cut anywhere."""
-        records = split_records(blocks, LONGEST_RECORD)
-        for line, header, body in records:
-            if header is None:
-                yield from self._from_headerless(Protein(bare_id, body), line, records, source)
-            elif (plain := _PLAIN_HEADER.fullmatch(header)) and (sequence := plain_sequence(body)):
+        runs = record_texts(blocks, LONGEST_RECORD)
+        _, [preamble] = next(runs)
+        for line, _, body in parse_records(0, [preamble]):
+            is_cut_short = len(preamble) > LONGEST_RECORD
+            if is_cut_short or (following := next(runs, None)) is None:
+                yield from self.checked(Protein(bare_id, body), source, line, has_header=False)
+            else:
+                problem = WrongKindOfInputError("text stands before the first header; give it one")
+                self.refuse(problem, source, line, bare_id)
+                runs = chain([following], runs)
+        for line, texts in runs:
+            yield from _plain_peptides(texts) or self._from_texts(line, texts, source)
+
+    def _from_texts(self, first_line: int, texts: list[str], source: Source) -> Iterator[Protein]:
+        for line, header, body in parse_records(first_line, texts):
+            assert header is not None
+            if (plain := _PLAIN_HEADER.fullmatch(header)) and (sequence := plain_sequence(body)):
                 yield Protein(plain[1], sequence, description=plain[2] or "")
             else:
                 yield from self._from_record(header, body, source, line)
-
-    def _from_headerless(
-        self,
-        written: Protein,
-        line: int,
-        records: Iterator[tuple[int, str | None, str]],
-        source: Source,
-    ) -> Iterator[Protein]:
-        if len(written.sequence) >= LONGEST_RECORD or (following := next(records, None)) is None:
-            yield from self.checked(written, source, line, has_header=False)
-            return
-        problem = WrongKindOfInputError("text stands before the first header; give it one")
-        self.refuse(problem, source, line, written.id)
-        yield from self._from_record(following[1] or "", following[2], source, following[0])
 
     def _from_record(self, header: str, body: str, source: Source, line: int) -> list[Protein]:
         id, description = split_header(header[:LONGEST_HEADER])
@@ -126,13 +127,13 @@ class ProteinRules:
             chains = sequences_in(text, allow_dna=allow_dna, has_header=has_header)
             ids = [f"{written.id}_{number}" for number in range(1, len(chains) + 1)]
             proteins = [
-                _with_sequence(replace(written, id=id), chain.replace("*", "X"))
-                for id, chain in zip(ids if len(ids) > 1 else [written.id], chains, strict=True)
+                _with_sequence(replace(written, id=id), letters.replace("*", "X"))
+                for id, letters in zip(ids if len(ids) > 1 else [written.id], chains, strict=True)
             ]
         except InputError as error:
             self.refuse(error, source, line, written.id)
             return []
-        self._counts[_STOPS] += sum(chain.count("*") for chain in chains)
+        self._counts[_STOPS] += sum(letters.count("*") for letters in chains)
         self._counts[_COMPLEXES] += len(chains) > 1
         return proteins
 
@@ -150,6 +151,19 @@ class ProteinRules:
         for message, count in self._counts.items():
             if count and not self.quiet:
                 log.warning(message.format(count=f"{count:,}", s="s" * (count > 1)))
+
+
+def _plain_peptides(texts: list[str]) -> list[Protein]:
+    """The proteins, if every record is a plain peptide: there the cost of a record counts most."""
+    proteins = []
+    for match in map(_PEPTIDE_RECORD.fullmatch, texts):
+        if match is None:
+            return []
+        id, description, sequence = match.groups()
+        proteins.append(
+            Protein(id, sequence, description=description) if description else Protein(id, sequence)
+        )
+    return proteins
 
 
 def _check_id(id: str) -> None:

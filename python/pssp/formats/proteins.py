@@ -12,7 +12,8 @@ from pssp.formats import table
 from pssp.formats.document import Document
 from pssp.formats.protein_files import BARE_ID, can_be_cut, read_file, read_part, read_stream
 from pssp.formats.protein_rules import ProteinRules, Source
-from pssp.formats.sequences import plain_sequence
+from pssp.formats.sequences import missing_value, plain_sequence
+from pssp.formats.track_cells import MISSING_CELLS
 from pssp.records import Chain, Protein
 
 __all__ = ["Proteins", "can_be_cut", "read_labelled", "read_part", "read_proteins"]
@@ -56,6 +57,8 @@ def read_labelled(path: PathLike) -> Iterator[Protein]:
         for line, record in table.read_records(document):
             if isinstance(record, Chain) and record.sequence:
                 yield record
+            elif record.sequence and record.sequence in MISSING_CELLS:
+                raise document.error(str(missing_value(record.sequence)), line, record.id)
             else:
                 yield from rules.checked(
                     _as_written(record.id, record), Source(document.source), line

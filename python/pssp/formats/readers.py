@@ -60,10 +60,10 @@ READERS = {
     "jpred": Reader(jpred.recognise, jpred.read),
     "jalview": Reader(annotations.recognise_jalview, annotations.read_jalview),
     "hhsuite": Reader(states_fasta.recognise_hhsuite, states_fasta.read_hhsuite),
+    **dict.fromkeys(["csv", "spot1d", "spider3", "netsurfp", "porter"], _RESIDUE_TABLE),
     "caid": Reader(states_fasta.recognise_caid, states_fasta.read_caid),
     "caid-prediction": Reader(caid_predictions.recognise, caid_predictions.read),
     "biotrainer": Reader(states_fasta.recognise_biotrainer, states_fasta.read_biotrainer),
-    **dict.fromkeys(["csv", "spot1d", "spider3", "netsurfp", "porter"], _RESIDUE_TABLE),
     "tsv": Reader(table.recognise, table.read),
     **dict.fromkeys(["states", "sspro"], _STATES),
     "fas": Reader(states_fasta.recognise_fas, states_fasta.read_fas),
@@ -105,8 +105,13 @@ def read_labels(
 
 
 def holds_labels(path: PathLike) -> bool:
-    """Whether this is a folder, or a file whose format `read_labels` knows."""
-    return os.path.isdir(path) or _recognise(Document(path)) is not None
+    """Whether this is a folder, or a file that `read_labels` knows and that holds no mere peptides."""
+    if os.path.isdir(path):
+        return True
+    document = Document(path)
+    if (format := _recognise(document)) is None:
+        return False
+    return READERS[format] is not _STATES or not states_fasta.may_be_sequences(document)
 
 
 def _recognise(document: Document) -> str | None:

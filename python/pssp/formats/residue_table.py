@@ -18,7 +18,7 @@ from pssp.formats.columns import plain_name
 from pssp.formats.document import Document, first_word
 from pssp.formats.residue_columns import column_names, is_residue_header
 from pssp.formats.residue_rows import Section, chains_of, section_of
-from pssp.formats.table import from_csv_text
+from pssp.formats.rows import from_csv_text
 from pssp.formats.track_cells import MISSING_CELLS
 from pssp.formats.units import rsa_from_netsurfp
 from pssp.records import Chain

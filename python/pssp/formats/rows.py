@@ -17,9 +17,21 @@ _DELIMITERS = "\t,;"
 _LONGEST_HEADER = 1 << 16
 _CONTENT_COLUMNS = ["sequence", *STATE_COLUMNS, *LETTERS, *NUMBERS]
 _KNOWN_COLUMNS = ["id", "chain", "description", "breaks", "mask", "confidence", *_CONTENT_COLUMNS]
+_FORMULA = re.compile(r"'*[=+\-@]")
 _LETTERS_CELL = re.compile(r' *("?)[A-Za-z*?][A-Za-z*? -]*\1\s*')
+_STRAY_QUOTE = "a quote opens a cell and does not close it; remove the quote, or close it"
 
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))
+
+
+def as_csv_text(cell: str) -> str:
+    """A cell that a spreadsheet shows as text, and does not take for a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def from_csv_text(cell: str) -> str:
+    """Undo `as_csv_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 class RowError(ValueError):
@@ -125,14 +137,17 @@ def split_rows(header: Header, lines: Iterable[str], line: int) -> Iterator[tupl
     id_index = header.columns.get("id", key)
     header_names = {*COLUMN_NAMES["id"], *content_names, *filter(None, header.names)}
     lines = iter(lines)
+    quoted_rows = _QuotedRows(header, lines)
     for text in lines:
         first_line = line = line + 1
         if '"' in text:
-            cells, further_lines = _quoted_row(header, text, lines, line)
+            cells, further_lines = quoted_rows.split(text, line)
             line += further_lines
         else:
             cells = text.split(delimiter)
         cells = list(map(str.strip, cells))
+        if delimiter != "\t" and "'" in text:
+            cells = list(map(from_csv_text, cells))
         if not any(cells):
             continue
         given = len(cells)
@@ -147,31 +162,41 @@ def split_rows(header: Header, lines: Iterable[str], line: int) -> Iterator[tupl
         yield first_line, cells
 
 
-def _quoted_row(
-    header: Header, text: str, lines: Iterator[str], line: int
-) -> tuple[list[str], int]:
-    """The cells of the row that starts with `text`, and how many of `lines` they run over."""
-    stray_quote = "a quote opens a cell and does not close it; remove the quote, or close it"
+class _QuotedRows:
+    """Splits rows that hold quotes, and may run on into further `lines`."""
 
-    def row_lines() -> Iterator[str]:
-        yield text
-        for further in lines:
-            if header.looks_like_row(further):
-                break
-            yield further
-        raise RowError(stray_quote, line)
+    def __init__(self, header: Header, lines: Iterator[str]) -> None:
+        self._header, self._lines = header, lines
+        self._row_start: list[str] = []
+        self._reader = csv.reader(self._feed(), delimiter=header.delimiter, skipinitialspace=True)
 
-    reader = csv.reader(row_lines(), delimiter=header.delimiter, skipinitialspace=True)
-    try:
-        cells = next(reader)
-    except csv.Error as error:
-        raise RowError(str(error), line) from error
-    for cell in cells:
-        # A shorter row may be swallowed too; in a remark, tabs are rare and commas are not.
-        is_remark = header.delimiter != "\t" and [cell] != cells[header.key : header.key + 1]
-        if "\n" in cell and header.delimiter in cell and not is_remark:
-            raise RowError(stray_quote, line)
-    return cells, reader.line_num - 1
+    def _feed(self) -> Iterator[str]:
+        while True:
+            if self._row_start:
+                yield self._row_start.pop()
+            elif (line := next(self._lines, None)) and not self._header.looks_like_row(line):
+                yield line
+            else:
+                raise csv.Error(_STRAY_QUOTE)
+
+    def split(self, text: str, line: int) -> tuple[list[str], int]:
+        """The cells of the row that starts with `text`, and the number of its further lines."""
+        self._row_start.append(text)
+        lines_before = self._reader.line_num
+        try:
+            cells = next(self._reader)
+        except csv.Error as error:
+            raise RowError(str(error), line) from None
+        further_lines = self._reader.line_num - lines_before - 1
+        if further_lines and self._swallows_short_row(cells):
+            raise RowError(_STRAY_QUOTE, line)
+        return cells, further_lines
+
+    def _swallows_short_row(self, cells: Sequence[str]) -> bool:
+        """A remark may hold commas and line breaks; but hardly tabs, and a sequence neither."""
+        delimiter, key = self._header.delimiter, self._header.key
+        suspects = cells if delimiter == "\t" else cells[key : key + 1]
+        return any("\n" in cell and delimiter in cell for cell in suspects)
 
 
 def _repeats_header(header: Header, cells: Sequence[str], line: int) -> bool:

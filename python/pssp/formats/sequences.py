@@ -44,6 +44,9 @@ _SUSPECT = re.compile(
     rf"(?:{_CODES}){{4}}|[HGIEBTSCL]{{15}}|SEQUENCEUN|{_GENBANK_START}|NAN$|NONE$|NULL$"
 )
 
+PLAIN_PEPTIDE = rf"(?!{_SUSPECT.pattern})([A-Z]{{1,{_DNA_LENGTH - 1}}}+)"
+"""A pattern for short text that is a sequence just as it stands."""
+
 
 class WrongKindOfInputError(InputError):
     """Leaving such a record out would not give what the user wants, so that is never advised."""
@@ -71,7 +74,8 @@ def plain_sequence(text: str) -> str | None:
 def letters_of(line: str) -> str:
     """A line without its spaces and position numbers."""
     line = line.strip()
-    return line if line.isalpha() else "".join(_POSITION_NUMBER.sub("", line).split())
+    is_plain = line.isascii() and line.encode().isalpha()  # bytes are checked far quicker
+    return line if is_plain else "".join(_POSITION_NUMBER.sub("", line).split())
 
 
 def sequences_in(text: str, *, allow_dna: bool = False, has_header: bool = True) -> list[str]:

@@ -4,15 +4,13 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from pssp.alphabets import (
-    SEQUENCE_LETTERS,
     STATES3,
     UNLABELLED,
     standard_states,
@@ -28,7 +26,7 @@ from pssp.formats.psipred import PSIPRED_ORDER, confidence_digits
 from pssp.formats.sequences import STATE_LETTERS, is_disorder_line
 from pssp.formats.track_cells import masked
 from pssp.records import Chain, Prediction
-from pssp.tracks import Floats
+from pssp.tracks import Floats, TrackValue
 
 log = logging.getLogger(__name__)
 
@@ -41,21 +39,29 @@ _ATTRIBUTE = re.compile(r"(\w+)=(\S+)")
 _LEFT_OUT_BY_NUMPY = "..."
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Record:
     """`lines` are those that are filled, in upper case."""
 
     line: int
     id: str
     description: str
-    lines: list[str]
+    lines: tuple[str, ...]
 
-    def chain(self, document: Document, sequence: str = "", **fields: Any) -> Chain:
-        sequence = sequence.removesuffix("*")
-        if stray := stray_letter(sequence, SEQUENCE_LETTERS):
-            raise document.error(f"{stray!r} is no amino acid", self.line, self.id)
+    def chain(
+        self,
+        document: Document,
+        sequence: str,
+        tracks: Mapping[str, TrackValue | None],
+        columns: Mapping[str, str] | None = None,
+    ) -> Chain:
         return document.chain(
-            self.line, id=self.id, sequence=sequence, description=self.description, **fields
+            self.line,
+            id=self.id,
+            sequence=sequence.removesuffix("*"),
+            description=self.description,
+            columns=columns,
+            tracks=tracks,
         )
 
 
@@ -65,8 +71,9 @@ def _records(document: Document) -> Iterator[_Record]:
     for line, header, body in split_records(blocks):
         if header is None:
             raise document.error("expected a header that starts with >", line)
-        lines = [*filter(None, map(str.strip, body.upper().split("\n")))]
-        lines = [text for text in lines if not text.startswith(COMMENT_MARKS)]
+        lines = tuple(filter(None, map(str.strip, body.upper().split("\n"))))
+        if "#" in body or ";" in body:
+            lines = tuple(text for text in lines if not text.startswith(COMMENT_MARKS))
         yield _Record(line, *split_header(header), lines)
 
 
@@ -96,6 +103,17 @@ def recognise_states(document: Document) -> bool:
     )
 
 
+def may_be_sequences(document: Document) -> bool:
+    """Whether a FASTA of states could as well hold peptides, such as the tag LEHHHHHH.
+
+    Nearly all real chains start and end in loop, or hold letters that are no amino acids.
+    """
+    texts = ["".join(record.lines) for record in _first_records(document)]
+    end_in_loops = [text[:1] in _LOOP_LETTERS and text[-1:] in _LOOP_LETTERS for text in texts]
+    has_long_loops = any("CCC" in text for text in texts)
+    return "".join(texts).isalpha() and not has_long_loops and 2 * sum(end_in_loops) <= len(texts)
+
+
 def _is_short_prediction(lines: Sequence[str]) -> bool:
     """Two equal lines of a width that nobody wraps at: the first is a sequence, such as a tag."""
     is_pair = len(lines) == 2 and len(lines[0]) == len(lines[1])
@@ -107,15 +125,17 @@ def read_states(document: Document) -> Iterator[Chain]:
     all_states = [standard_states("".join(record.lines)) for record in records]
     track = states_track(all_states)
     for record, states in zip(records, all_states, strict=True):
-        yield record.chain(document, **{track: states or None})
+        yield record.chain(document, "", {track: states or None})
 
 
-def _fas_parts(record: _Record) -> tuple[str, str, list[str]]:
+def _fas_parts(record: _Record) -> tuple[str, str, Sequence[str]]:
     """The sequence, the states, and any rows of probabilities."""
     lines = record.lines
+    if len(lines) == 2:
+        return lines[0], lines[1], ()
     if len(lines) == 2 + len(STATES3) and any(map(str.isdigit, lines[-1][:2])):
         return lines[0], lines[1], lines[2:]
-    return *_two_rows(lines), []
+    return *_two_rows(lines), ()
 
 
 def recognise_fas(document: Document) -> bool:
@@ -131,20 +151,20 @@ def recognise_fas(document: Document) -> bool:
 def read_fas(document: Document) -> Iterator[Chain]:
     records = list(_records(document))
     parts = [_fas_parts(record) for record in records]
-    track = states_track(standard_states(states) for _, states, _ in parts)
-    shortened = []
-    for record, (sequence, states, rows) in zip(records, parts, strict=True):
-        if any(_LEFT_OUT_BY_NUMPY in row for row in rows):  # S4PRED, past 1,000 residues
+    all_states = [standard_states(states) for _, states, _ in parts]
+    track, shortened = states_track(all_states), []
+    for record, (sequence, _, rows), states in zip(records, parts, all_states, strict=True):
+        if rows and _LEFT_OUT_BY_NUMPY in rows[0]:  # S4PRED, past 1,000 residues
             shortened.append(record.id)
-            rows = []
+            rows = ()
         try:
-            if not sequence or stray_letter(states, STATE_LETTERS):
+            if not sequence:
                 raise ValueError
             p3 = _probabilities(rows, len(states)) if rows else None
         except ValueError:
             problem = "expected a sequence, its states and perhaps three rows of probabilities"
             raise document.error(problem, record.line, record.id) from None
-        yield record.chain(document, sequence, p3=p3, **{track: standard_states(states)})
+        yield record.chain(document, sequence, {track: states, "p3": p3})
     if shortened:
         message = "%s: the probabilities of %s are cut short by '...', so only the states are read"
         log.warning(message, document.source, list_some(shortened))
@@ -170,7 +190,7 @@ def read_caid(document: Document) -> Iterator[Chain]:
         if not sequence or stray_letter(labels, "01-"):
             problem = "expected a sequence, and under it 1, 0 or - for each residue"
             raise document.error(problem, record.line, record.id)
-        yield record.chain(document, sequence, disorder=labels.translate(_CAID_LETTERS))
+        yield record.chain(document, sequence, {"disorder": labels.translate(_CAID_LETTERS)})
 
 
 def _attributes(record: _Record) -> dict[str, str]:
@@ -197,7 +217,7 @@ def read_biotrainer(document: Document) -> Iterator[Chain]:
             states = masked(states, attributes.pop("mask")) if "mask" in attributes else states
         except InputError as error:
             raise document.error(str(error), record.line, record.id) from None
-        yield record.chain(document, "".join(record.lines), columns=attributes, **{track: states})
+        yield record.chain(document, "".join(record.lines), {track: states}, attributes)
 
 
 def recognise_hhsuite(document: Document) -> bool:
@@ -236,7 +256,7 @@ def _query_chain(document: Document, query: _Record, states: str) -> Chain:
         states = "".join(
             state for state, letter in zip(states, row, strict=True) if letter not in "-."
         )
-    return query.chain(document, re.sub(r"[-.]", "", row), ss3=standard_states(states))
+    return query.chain(document, re.sub(r"[-.]", "", row), {"ss3": standard_states(states)})
 
 
 def write_hhsuite(prediction: Prediction) -> bytes:

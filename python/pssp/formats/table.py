@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,6 +14,7 @@ from pssp.formats.rows import (
     STATE_COLUMNS,
     Header,
     RowError,
+    as_csv_text,
     find_header,
     split_header_row,
     split_rows,
@@ -22,14 +23,13 @@ from pssp.formats.sequences import letters_of
 from pssp.formats.track_cells import CELL_TRACKS, MISSING_CELLS, TrackReader, track_cell
 from pssp.outputs import check_extension, content_suffix, write_text
 from pssp.records import Chain, Prediction, Protein
-from pssp.tracks import LETTERS
+from pssp.tracks import LETTERS, TrackValue
 
 TABLE_SUFFIXES = ".tsv", ".csv"
 
 _PREDICTION_TRACKS = list(dict.fromkeys(["ss3", "ss8", "confidence", *LETTERS]))
 PREDICTION_HEADER = "\t".join(["id", "sequence", *_PREDICTION_TRACKS]).encode() + b"\n"
 
-_FORMULA = re.compile(r"'*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?[0-9.]+(e[+-]?[0-9]+)?", re.IGNORECASE)
 
 # `writerow` returns what its file's `write` does, which here is the row itself. Cells are quoted if
@@ -47,45 +47,38 @@ class RowReader:
     """What a row says of its protein, but for the sequence and the tracks."""
 
     def __init__(self, header: Header, source: str) -> None:
-        self._header, self._stem = header, stem(source)
-        self._rows = 0
-        self._id = header.columns.get("id")
+        self._stem, self._rows = stem(source), 0
+        self._id, self._breaks = header.columns.get("id"), header.columns.get("breaks")
         # A PDB entry's id names a protein only together with a chain.
         is_entry = self._id is not None and header.names[self._id].startswith("pdb")
         self._chain = header.columns.get("chain") if is_entry else None
-        taken = {header.columns.get(name) for name in ("id", "sequence", "breaks")}
-        self._others = {
-            index: name for index, name in enumerate(header.names) if name and index not in taken
-        }
-
-    def text(self, cell: str) -> str:
-        return cell if self._header.delimiter == "\t" else from_csv_text(cell)
-
-    def cell(self, cells: Sequence[str], name: str) -> str:
-        index = self._header.columns.get(name)
-        return "" if index is None else self.text(cells[index])
+        taken = self._id, self._breaks, header.columns.get("sequence")
+        self._others = [
+            (index, name) for index, name in enumerate(header.names) if name and index not in taken
+        ]
 
     def next_id(self, cells: Sequence[str]) -> str:
         """The row's id; in a table with none, the file's name and the row's number."""
-        self._rows += 1
         if self._id is None:
+            self._rows += 1
             return f"{self._stem}_{self._rows}"
-        id = self.text(cells[self._id])
-        return (
-            f"{id}_{cells[self._chain]}" if self._chain is not None and cells[self._chain] else id
-        )
+        if self._chain is not None and cells[self._chain]:
+            return f"{cells[self._id]}_{cells[self._chain]}"
+        return cells[self._id]
 
     def breaks(self, cells: Sequence[str]) -> tuple[int, ...]:
-        if (cell := self.cell(cells, "breaks")) in MISSING_CELLS:
+        if self._breaks is None or cells[self._breaks] in MISSING_CELLS:
             return ()
-        numbers = [number.removesuffix(".0") for number in cell.split()]  # as pandas writes one
+        # pandas takes a column of single numbers and empty cells for floats.
+        numbers = [number.removesuffix(".0") for number in cells[self._breaks].split()]
         if not all(map(str.isdecimal, numbers)):
             raise InputError("breaks must be whole numbers with spaces between them")
         return tuple(sorted(set(map(int, numbers))))
 
-    def other_cells(self, cells: Sequence[str], taken: Iterable[int] = ()) -> dict[str, str]:
-        others = self._others.items()
-        return {name: self.text(cells[index]) for index, name in others if index not in taken}
+    def other_cells(self, cells: Sequence[str], taken: Container[int] = ()) -> dict[str, str]:
+        if not self._others:
+            return {}
+        return {name: cells[index] for index, name in self._others if index not in taken}
 
 
 def recognise(document: Document) -> bool:
@@ -107,52 +100,46 @@ def read_records(document: Document) -> Iterator[tuple[int, Protein]]:
         rows = list(split_rows(header, lines, header.line))
     except RowError as error:
         raise document.error(str(error), error.line) from None
-    reader, tracks = RowReader(header, document.source), TrackReader(header, document.source)
-    tracks.guess_states(cells for _, cells in rows)
+    reader = RowReader(header, document.source)
+    track_reader = TrackReader(header, document.source, [cells for _, cells in rows])
+    sequence_index = header.columns.get("sequence")
     for line, cells in rows:
         id = reader.next_id(cells)
         try:
-            fields = _fields(id, cells, reader, tracks)
+            if not id:
+                raise InputError("the id is empty")
+            written = "" if sequence_index is None else cells[sequence_index]
+            sequence, tracks = _sequence_and_tracks(written, cells, track_reader)
+            breaks = reader.breaks(cells)
         except InputError as error:
             raise document.error(str(error), line, id) from None
-        if found := fields.pop("tracks"):
-            yield line, document.chain(line, tracks=found, **fields)
+        columns = reader.other_cells(cells, track_reader.indices)
+        description = columns.get("description", "")
+        fields: dict[str, Any] = {"description": description, "breaks": breaks, "columns": columns}
+        if tracks:
+            yield line, document.chain(line, id=id, sequence=sequence, tracks=tracks, **fields)
         else:
-            yield line, Protein(**fields)
+            yield line, Protein(id, written, **fields)
 
 
-def _fields(id: str, cells: list[str], reader: RowReader, track_reader: TrackReader) -> Any:
-    if not id:
-        raise InputError("the id is empty")
-    states = track_reader.states(cells)
-    length = max(map(len, states.values()), default=0)
-    sequence = reader.cell(cells, "sequence")
-    if sequence in MISSING_CELLS and len(sequence) != length:
-        sequence = ""
-    sequence = letters_of(sequence).upper()
-    cells = (
-        [reader.text(cell) for cell in cells] if any(cell[:1] == "'" for cell in cells) else cells
-    )
-    tracks = states | track_reader.other_tracks(cells, length or len(sequence.removesuffix("*")))
+def _sequence_and_tracks(
+    written: str, cells: Sequence[str], track_reader: TrackReader
+) -> tuple[str, dict[str, TrackValue]]:
+    sequence = letters_of(written).upper()
+    tracks = track_reader.read(cells, len(sequence.removesuffix("*")))
+    if not tracks:
+        return sequence, tracks
+    if written in MISSING_CELLS and len(written) != len(next(iter(tracks.values()))):
+        return "", tracks
+    if stray := stray_letter(sequence, SEQUENCE_LETTERS):
+        raise InputError(f"{stray!r} is no amino acid")
     if sequence.endswith("*"):  # a stop is no residue, and nothing is predicted for it
         sequence = sequence[:-1]
         tracks = {
             name: value[:-1] if len(value) == len(sequence) + 1 else value
             for name, value in tracks.items()
         }
-    if stray := stray_letter(sequence, SEQUENCE_LETTERS):
-        raise InputError(f"{stray!r} is no amino acid")
-    digits = reader.cell(cells, "confidence")  # which a spreadsheet may have rounded, as a number
-    if tracks and digits.isdecimal() and len(digits) == len(sequence):
-        tracks["confidence"] = digits
-    return {
-        "id": id,
-        "sequence": sequence.replace("*", "X"),
-        "description": reader.cell(cells, "description"),
-        "breaks": reader.breaks(cells),
-        "columns": reader.other_cells(cells, track_reader.indices()),
-        "tracks": tracks,
-    }
+    return sequence.replace("*", "X"), tracks
 
 
 def column_names(path: PathLike) -> list[str]:
@@ -170,18 +157,10 @@ def tsv_row(cells: Iterable[str]) -> str:
     return _row(cells, "\t") + "\n"
 
 
-def _as_text(cell: str) -> str:
-    return "'" + cell if _FORMULA.match(cell) else cell
-
-
 def csv_text(text: str) -> str:
     """A CSV cell that a spreadsheet shows as text; `from_csv_text` undoes it."""
     may_be_split = ";" in text or "\t" in text  # by a spreadsheet that takes these for delimiters
-    return _row([_as_text(text)], ",", csv.QUOTE_ALL if may_be_split else csv.QUOTE_MINIMAL)
-
-
-def from_csv_text(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return _row([as_csv_text(text)], ",", csv.QUOTE_ALL if may_be_split else csv.QUOTE_MINIMAL)
 
 
 def format_chains(

@@ -2,15 +2,16 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import islice
 
 import numpy as np
 
 from pssp.alphabets import UNLABELLED, standard_states, states_track, stray_letter
 from pssp.errors import InputError
 from pssp.formats.columns import COLUMN_NAMES, plain_name
-from pssp.formats.rows import STATE_COLUMNS, Header
+from pssp.formats.rows import Header
 from pssp.tracks import LETTERS, NUMBERS, TRACKS, Angle, Floats, Numbers, TrackValue
 
 log = logging.getLogger(__name__)
@@ -24,73 +25,62 @@ MISSING_CELLS = {"", "NA", "nan", "NaN", "None", "NULL", "null", "N/A", "#N/A", 
 
 _UNDEFINED_ANGLE = 360  # as DSSP writes it
 _LARGEST_EXCESS = 2  # a residue at a chain's end can be more exposed than the maximum
+_NUMBERS_CELL = re.compile(r"\[?([\d\s,.eE+-]++|nan|NaN|NA)++\]?")
 _MASK = re.compile(r"[01](\.0*)?")
 
 
 class TrackReader:
-    """Reads the tracks of one table's rows.
+    """Reads the tracks in a table's `rows`.
 
-    A column may merely share a track's name, as a protein's fraction of `disorder` does. Its first
-    filled cell decides, and a column that is no track stays among the table's other columns.
+    A column may merely share a track's name, as a protein's fraction of `disorder` does. Such a
+    column stays among the table's other columns.
+
+    Attributes:
+        indices: Of the columns that hold tracks or their masks.
     """
 
-    def __init__(self, header: Header, source: str) -> None:
-        self._source, columns = source, header.columns
-        self._states = {name: columns[name] for name in STATE_COLUMNS if name in columns}
+    def __init__(self, header: Header, source: str, rows: Sequence[Sequence[str]]) -> None:
+        columns = dict(header.columns)
         self._masks = [
             index
             for index, name in enumerate(header.names)
             if plain_name(name) in COLUMN_NAMES["mask"]
         ]
-        self._undecided = {
-            name: columns[name] for name in CELL_TRACKS if name in columns.keys() - self._states
-        }
-        self._others: dict[str, int] = {}
         is_prottrans = "input" in header.names and {"dssp3", "dssp8"} & set(header.names)
         if is_prottrans and "disorder" in columns:  # which is 1 where a residue is resolved
-            self._masks.append(self._undecided.pop("disorder"))
-
-    def indices(self) -> set[int]:
-        """Of the columns that have turned out to hold tracks."""
-        return {*self._states.values(), *self._masks, *self._others.values()}
-
-    def guess_states(self, rows: Iterable[Sequence[str]]) -> None:
-        """Settle whether a column such as `ss` holds three states or eight."""
-        if (index := self._states.pop("states", None)) is not None:
-            track = states_track(_states(cells[index]) for cells in rows)
-            self._states.setdefault(track, index)
-
-    def states(self, cells: Sequence[str]) -> dict[str, str]:
-        """`ss3` and `ss8`, unlabelled wherever a mask is 0."""
-        tracks = {name: _states(cells[index]) for name, index in self._states.items()}
-        tracks = {name: states for name, states in tracks.items() if states}
-        for index in self._masks:
-            if cells[index]:
-                tracks = {name: masked(states, cells[index]) for name, states in tracks.items()}
-        return tracks
-
-    def other_tracks(self, cells: Sequence[str], length: int) -> dict[str, TrackValue]:
-        """`length` is the protein's, or 0 if only these tracks can tell it."""
-        columns = self._others
-        for name, index in list(self._undecided.items()):
-            if cells[index] in MISSING_CELLS:
+            self._masks.append(columns.pop("disorder"))
+        if "states" in columns:
+            unnamed = columns["states"]
+            columns.setdefault(states_track(_states(cells[unnamed]) for cells in rows), unnamed)
+        self._states = {name: columns[name] for name in ("ss3", "ss8") if name in columns}
+        self._confidence = columns.get("confidence")
+        self._others = {}
+        for name in CELL_TRACKS:
+            if name not in columns or name in self._states:
                 continue
-            if length == 1:  # one value suits a track and a protein alike, so it settles nothing
-                columns = columns | {name: index} if _is_track(name, cells[index], 1) else columns
-                continue
-            del self._undecided[name]
-            if _is_track(name, cells[index], length):
-                self._others[name] = index
+            if _holds_track(name, columns[name], header.key, rows):
+                self._others[name] = columns[name]
             else:
-                message = (
-                    "%s: the column %s has no %s for each residue, so it is not read as a track"
-                )
-                log.warning(message, self._source, name, _expected(name))
-        return {
-            name: cells[index].upper() if name in LETTERS else _numbers(NUMBERS[name], cells[index])
-            for name, index in columns.items()
-            if cells[index] not in MISSING_CELLS
-        }
+                message = "%s: the column %s has no %s for each residue, so it is no track"
+                log.warning(message, source, name, _expected(name))
+        self.indices = {*self._states.values(), *self._masks, *self._others.values()}
+
+    def read(self, cells: Sequence[str], length: int) -> dict[str, TrackValue]:
+        """The tracks that a row fills, for a sequence of `length`."""
+        tracks: dict[str, TrackValue] = {}
+        for name, index in self._states.items():
+            if states := _states(cells[index]):
+                for mask in self._masks:
+                    states = masked(states, cells[mask]) if cells[mask] else states
+                tracks[name] = states
+        for name, index in self._others.items():
+            if (cell := cells[index]) not in MISSING_CELLS:
+                tracks[name] = cell.upper() if name in LETTERS else _numbers(NUMBERS[name], cell)
+        # A spreadsheet may have rounded the digits, as one number.
+        digits = "" if self._confidence is None else cells[self._confidence]
+        if tracks and digits.isdecimal() and len(digits) == length:
+            tracks["confidence"] = digits
+        return tracks
 
 
 def _states(cell: str) -> str:
@@ -113,14 +103,24 @@ def masked(states: str, mask: str) -> str:
     return "".join(state if mark[0] == "1" else UNLABELLED for state, mark in pairs)
 
 
-def _is_track(name: str, cell: str, length: int) -> bool:
+def _holds_track(name: str, index: int, key: int, rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a column is empty, or any of its first cells has values for several residues.
+
+    `key` is the column that shows a protein's length. One value suits a track if that is 1.
+    """
+    filled = list(islice((cells for cells in rows if cells[index] not in MISSING_CELLS), 20))
+    counts = [(_count_values(name, cells[index]), len(cells[key])) for cells in filled]
+    if all(count == length for count, length in counts):
+        return True
+    # 0,35 is one number in much of the world.
+    return any(count > 2 or count == length == 2 for count, length in counts)
+
+
+def _count_values(name: str, cell: str) -> int:
+    """0 if they are not this track's."""
     if name in LETTERS:
-        count = len(cell)
-        fits = not stray_letter(cell.upper(), LETTERS[name].alphabet + UNLABELLED)
-    else:
-        count = cell.count(",") + 1
-        fits = bool(re.fullmatch(r"\[?([\d\s,.eE+-]|nan|NaN|NA)+\]?", cell))
-    return fits and (count == length or count > 2)  # 0,35 is one number in much of the world
+        return 0 if stray_letter(cell.upper(), LETTERS[name].alphabet + UNLABELLED) else len(cell)
+    return cell.count(",") + 1 if _NUMBERS_CELL.fullmatch(cell) else 0
 
 
 def _expected(name: str) -> str:

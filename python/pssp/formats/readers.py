@@ -105,13 +105,15 @@ def read_labels(
 
 
 def holds_labels(path: PathLike) -> bool:
-    """Whether this is a folder, or a file that `read_labels` knows and that holds no mere peptides."""
+    """Whether this is a folder, or a file that `read_labels` knows and that is not just sequences."""
     if os.path.isdir(path):
         return True
     document = Document(path)
     if (format := _recognise(document)) is None:
         return False
-    return READERS[format] is not _STATES or not states_fasta.may_be_sequences(document)
+    if format == "tsv":
+        return table.has_tracks(document)
+    return format != "states" or not states_fasta.may_be_sequences(document)
 
 
 def _recognise(document: Document) -> str | None:

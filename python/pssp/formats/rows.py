@@ -46,12 +46,14 @@ class RowError(ValueError):
 class Header:
     """Attributes:
     names: Of each column, in lower case.
+    is_padded: A blank follows its delimiters.
     has_row_names: R writes a first column of these with no cell in the header; `names` has one.
     """
 
     line: int
     delimiter: str
     names: tuple[str, ...]
+    is_padded: bool = False
     has_row_names: bool = False
 
     @cached_property
@@ -70,7 +72,10 @@ class Header:
     def looks_like_row(self, line: str) -> bool:
         """No such line is accepted inside a quoted cell, so one always starts a row."""
         cells = line.split(self.delimiter)
-        return len(cells) >= len(self.names) and bool(_LETTERS_CELL.fullmatch(cells[self.key]))
+        if len(cells) < len(self.names) or not _LETTERS_CELL.fullmatch(cells[self.key]):
+            return False
+        is_prose = all(cell.startswith(" ") for cell in cells[1:])
+        return self.is_padded or not is_prose
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -93,7 +98,8 @@ def find_header(lines: Iterable[str]) -> Header | None:
             break
         for delimiter in _DELIMITERS:
             if delimiter in line and _is_header(cells := _cells(line[:_LONGEST_HEADER], delimiter)):
-                header = Header(number, delimiter, tuple(cell.strip().lower() for cell in cells))
+                names = tuple(cell.strip().lower() for cell in cells)
+                header = Header(number, delimiter, names, is_padded=f"{delimiter} " in line)
                 if len(header.columns) > 1:
                     return header
                 headers.append(header)

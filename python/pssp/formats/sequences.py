@@ -99,6 +99,8 @@ def sequences_in(text: str, *, allow_dna: bool = False, has_header: bool = True)
     if not has_header:
         _check_headerless(written_lines, lines)
     _refuse_states(lines, sequence)
+    if ">" in sequence:
+        raise WrongKindOfInputError("a header starts inside a line; put a line break before '>'")
     _refuse_words(written_lines, joined)
     chains = _chains(sequence, text)
     for chain in chains:
@@ -142,8 +144,6 @@ def _refusal(letter: str) -> InputError:
         return WrongKindOfInputError(
             f"an inner '.' is a stop codon or an alignment gap; write a stop as '*', or {remedy}"
         )
-    if letter == ">":
-        return WrongKindOfInputError("a header starts inside a line; put a line break before '>'")
     if letter in ",;":
         return InputError(f"{letter!r} is no amino acid; give each sequence a record of its own")
     return InputError(f"{letter!r} is no amino acid; remove it")

@@ -85,6 +85,10 @@ def recognise(document: Document) -> bool:
     return find_header(document.head.splitlines()) is not None
 
 
+def has_tracks(document: Document) -> bool:
+    return any(isinstance(record, Chain) for _, record in read_records(document))
+
+
 def read(document: Document) -> Iterator[Chain]:
     for line, record in read_records(document):
         if not isinstance(record, Chain):

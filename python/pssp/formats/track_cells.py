@@ -12,7 +12,8 @@ from pssp.alphabets import UNLABELLED, standard_states, states_track, stray_lett
 from pssp.errors import InputError
 from pssp.formats.columns import COLUMN_NAMES, plain_name
 from pssp.formats.rows import Header
-from pssp.tracks import LETTERS, NUMBERS, TRACKS, Angle, Floats, Numbers, TrackValue
+from pssp.formats.units import in_our_units
+from pssp.tracks import LETTERS, NUMBERS, TRACKS, Floats, Numbers, TrackValue
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +24,6 @@ CELL_TRACKS = [
 
 MISSING_CELLS = {"", "NA", "nan", "NaN", "None", "NULL", "null", "N/A", "#N/A", "<NA>"}
 
-_UNDEFINED_ANGLE = 360  # as DSSP writes it
-_LARGEST_EXCESS = 2  # a residue at a chain's end can be more exposed than the maximum
 _NUMBERS_CELL = re.compile(r"\[?([\d\s,.eE+-]++|nan|NaN|NA)++\]?")
 _MASK = re.compile(r"[01](\.0*)?")
 
@@ -143,21 +142,12 @@ _PARSED_NUMBERS = _ParsedNumbers()
 def _numbers(track: Numbers, cell: str) -> Floats:
     texts = cell.strip("[]").split(",")
     try:
-        values = np.fromiter(map(_PARSED_NUMBERS.__getitem__, texts), np.float64, len(texts))
+        values = np.fromiter(map(_PARSED_NUMBERS.__getitem__, texts), np.float32, len(texts))
     except ValueError as error:
         raise InputError(
             f"{track.name} must be numbers with commas between them ({error})"
         ) from None
-    lowest, highest = track.limits
-    if (outside := (values < lowest) | (values > highest)).any():
-        if (far := outside & ((values < lowest) | (values > _LARGEST_EXCESS * highest))).any():
-            limits = f"from {lowest} to {highest}"
-            raise InputError(f"{track.name} must be {limits}, not {values[far][0]:g}")
-        if isinstance(track, Angle):
-            turned = np.where(values == _UNDEFINED_ANGLE, np.nan, values - 360)
-            values = np.where(outside, turned, values)
-        values = values.clip(lowest, highest)
-    return values.astype(np.float32)
+    return in_our_units(values, track)
 
 
 @cache

@@ -149,7 +149,6 @@ fn overlap<'py>(
     result.map(|result| overlap_result(py, &result)).transpose()
 }
 
-#[derive(FromPyObject)]
 enum PaddedArray<'py> {
     Int64(PyReadonlyArray2<'py, i64>),
     Int32(PyReadonlyArray2<'py, i32>),
@@ -158,7 +157,18 @@ enum PaddedArray<'py> {
     Float64(PyReadonlyArray3<'py, f64>),
 }
 
-impl PaddedArray<'_> {
+impl<'py> PaddedArray<'py> {
+    /// A derived conversion would spend longer on the types that fail than a batch takes to score.
+    fn of(array: &Bound<'py, PyAny>) -> PyResult<Self> {
+        Ok(array
+            .extract()
+            .map(Self::Int64)
+            .or_else(|_| array.extract().map(Self::Int32))
+            .or_else(|_| array.extract().map(Self::Uint8))
+            .or_else(|_| array.extract().map(Self::Float32))
+            .or_else(|_| array.extract().map(Self::Float64))?)
+    }
+
     fn classes(&self) -> PyResult<Box<dyn sov_arrays::Classes + '_>> {
         use sov_arrays::{Integers, Scores};
         Ok(match self {
@@ -180,13 +190,13 @@ impl PaddedArray<'_> {
 #[pyfunction]
 fn overlap_arrays<'py>(
     py: Python<'py>,
-    references: PaddedArray<'_>,
-    predictions: PaddedArray<'_>,
+    references: &Bound<'py, PyAny>,
+    predictions: &Bound<'py, PyAny>,
     mask: PyReadonlyArray2<'_, u8>,
     codes: &[u8],
     lambda: f64,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let codes: &Codes = codes.try_into()?;
+    let (references, predictions) = (PaddedArray::of(references)?, PaddedArray::of(predictions)?);
     let (references, predictions) = (references.classes()?, predictions.classes()?);
     let (references, predictions) = (&*references, &*predictions);
     let (width, mask) = (mask.shape()[1], mask.as_slice()?);

@@ -30,15 +30,14 @@ def place(part: str, breaks: Sequence[int], whole: str) -> Positions | None:
         return exact
     if len(part) * (spare + 1) > _MOST_CELLS:
         return None
-    follows_break = np.zeros(len(part), bool)
-    follows_break[list(breaks)] = True
+    follows_break = bytearray(len(part))
+    for position in breaks:
+        follows_break[position] = True
     part_codes, whole_codes = (text.encode().translate(RESIDUE_CODES) for text in (part, whole))
-    offsets = engine.kernels.place(
-        part_codes, follows_break.tobytes(), whole_codes, UNKNOWN_RESIDUE
-    )
+    offsets = engine.kernels.place(part_codes, bytes(follows_break), whole_codes, UNKNOWN_RESIDUE)
     if offsets is None:
         return None
-    unmarked_gaps = np.count_nonzero(np.diff(offsets)[~follows_break[1:]])
+    unmarked_gaps = np.count_nonzero(np.diff(offsets)[~np.frombuffer(follows_break, bool)[1:]])
     if unmarked_gaps > len(part) // _RESIDUES_PER_UNMARKED_GAP:
         return None
     return np.arange(len(part)) + offsets

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pssp.alphabets import NO_CODE, STATES8, UNLABELLED, standard_states, stray_letter
+from pssp.alphabets import STATES8, UNLABELLED, standard_states, stray_letter
 from pssp.errors import InputError
 from pssp.kernels import engine
 from pssp.kernels.fallback.sov import Result
@@ -64,7 +64,7 @@ class Batch:
         """What `pssp.kernels.sov.overlap` gives for the same states as strings."""
         if not 0 <= lambda_ < inf:
             raise bad_lambda(lambda_)
-        codes = self.states.encode().translate(state_codes(classes)).ljust(256, bytes([NO_CODE]))
+        codes = self.states.encode().translate(state_codes(classes))
         result = engine.kernels.overlap_arrays(
             self.references, self.predictions, self.mask.view(np.uint8), codes, lambda_
         )

@@ -7,11 +7,11 @@ import numpy as np
 from pssp.alphabets import AMINO_ACIDS
 from pssp.errors import shorten
 from pssp.report.style import PALETTE, Figure, styled
-from pssp.report.tables import one_line
 from pssp.scoring.comparison import Comparison
 from pssp.scoring.contrasts import Contrast
 from pssp.scoring.metrics import Metrics
 from pssp.scoring.statistics import LENGTH_LIMIT, LengthFit, Values
+from pssp.views import one_line
 
 _WIDTH = 9
 _MOST_DRAWN_POINTS = 5000

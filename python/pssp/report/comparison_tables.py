@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from pssp.alphabets import AMINO_ACIDS
 from pssp.report.score_tables import SOV_TITLES, counts_title, tracks_table
-from pssp.report.tables import Cell, Table, one_line
+from pssp.report.tables import Cell, Table
 from pssp.scoring.comparison import Comparison
 from pssp.scoring.contrasts import Contrast
 from pssp.scoring.metrics import SOV_NAMES, Metrics
 from pssp.scoring.statistics import LENGTH_LIMIT, Interval, LengthFit
+from pssp.views import one_line
 
 
 def comparison_tables(comparison: Comparison) -> list[Table]:

@@ -9,11 +9,11 @@ from pssp.errors import needs_extra
 from pssp.report import comparison_figures as figures
 from pssp.report.comparison_tables import comparison_tables, most_different_tables
 from pssp.report.style import Figure, render
-from pssp.report.tables import one_line
 from pssp.scoring.comparison import Comparison
 from pssp.scoring.result import CONVENTIONS
 from pssp.scoring.statistics import LENGTH_LIMIT
 from pssp.version import VERSION
+from pssp.views import one_line
 
 
 def comparison_page(comparison: Comparison, reference: str = "") -> str:

@@ -3,18 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pssp.errors import printable
+from pssp.views import one_line
 
 Cell = str | int | float | None
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def one_line(text: str) -> str:
-    """Users' text with every control character spelt out, so that it cannot break a row."""
-    return printable(text).replace("\t", r"\t").replace("\n", r"\n")
 
 
 def cell_text(cell: Cell) -> str:

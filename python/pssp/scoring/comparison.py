@@ -88,7 +88,7 @@ def compare(
         except InputError as error:
             raise InputError.at(name, str(error)) from None
     matchings = _on_shared_chains(matchings)
-    tracks = _on_shared_residues([gather_tracks(matching.paired()) for matching in matchings])
+    tracks = _on_shared_residues([gather_tracks(matching) for matching in matchings])
     scores = [
         score_matching(matching, reduction, sov_lambda, track_values)
         for matching, track_values in zip(matchings, tracks, strict=True)
@@ -99,7 +99,7 @@ def compare(
 
     named = dict(zip(predictors, scores, strict=True))
     labelled = np.any([result.three_states.chain_residues for result in scores], axis=0)
-    chains = [chain for chain, _ in matchings[0].paired()]
+    chains = [chain for chain, _ in matchings[0].paired]
     three = {name: result.three_states for name, result in named.items()}
     eight = {name: result.eight_states for name, result in named.items()}
     return Comparison(

@@ -10,7 +10,7 @@ from pssp.errors import InputError, shorten
 from pssp.files import PathLike
 from pssp.kernels.sov import check_is_string
 from pssp.records import Chain
-from pssp.tracks import LETTERS, NUMBERS, Distribution
+from pssp.tracks import LETTERS, NUMBERS, Distribution, Letters
 
 Labels = PathLike | Chain | Iterable[Chain] | Iterable[str] | Mapping[str, str]
 
@@ -25,9 +25,10 @@ def load(labels: Any, format: str | None = None) -> list[Any]:
     if type(labels) is list and labels and type(labels[0]) is str:
         return labels.copy()
     items = _items(labels, format)
-    if items and all(isinstance(item, Chain) for item in items):
-        return list(map(_with_states, items))
-    if not items or any(isinstance(item, Chain) for item in items):
+    are_chains = [issubclass(kind, Chain) for kind in set(map(type, items))]
+    if items and all(are_chains):
+        return _with_states(items)
+    if not items or any(are_chains):
         raise InputError("expected a path, or one or more chains or strings of states")
     check_is_string(items[0], "chain 1")
     return items
@@ -66,14 +67,21 @@ def _items(labels: Any, format: str | None) -> list[Any]:
     return list(labels) if isinstance(labels, Iterable) else []
 
 
-def _with_states(chain: Chain) -> Chain:
+def _with_states(chains: list[Chain]) -> list[Chain]:
     """Where a chain has probabilities and no states, each residue gets its most probable one."""
-    decoded = {
-        track.name: track.decode(getattr(chain, track.source))
-        for track in _STATE_TRACKS
-        if track.name not in chain.tracks and track.source in chain.tracks
-    }
-    return replace(chain, tracks={**chain.tracks, **decoded}) if decoded else chain
+    for track in _STATE_TRACKS:
+        chains = [
+            _decoded(chain, track)
+            if track.source in chain.tracks and track.name not in chain.tracks
+            else chain
+            for chain in chains
+        ]
+    return chains
+
+
+def _decoded(chain: Chain, track: Letters) -> Chain:
+    letters = track.decode(getattr(chain, track.source))
+    return replace(chain, tracks={**chain.tracks, track.name: letters})
 
 
 def as_chains(items: list[Any], others: list[Any]) -> list[Chain]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from pssp.errors import InputError, list_some
 from pssp.records import Chain
@@ -24,7 +25,7 @@ Outcome = Pair | str
 """A reference's pair, or why it has none."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Matching:
     """Attributes:
     references: The whole chains, as they were given.
@@ -38,9 +39,20 @@ class Matching:
     problems: dict[str, list[str]]
     unused: list[str]
 
+    @cached_property
     def paired(self) -> list[tuple[Chain, Pair]]:
+        """Each reference that has a pair, with it."""
         both = zip(self.references, self.pairs, strict=True)
         return [(reference, pair) for reference, pair in both if pair]
+
+    @cached_property
+    def observed_tracks(self) -> set[str]:
+        """Those that any paired reference has."""
+        return set().union(*(pair.reference.tracks for pair in self.pairs if pair))
+
+    @cached_property
+    def predicted_tracks(self) -> set[str]:
+        return set().union(*(pair.prediction.tracks for pair in self.pairs if pair))
 
 
 def match(
@@ -111,7 +123,7 @@ def _settle(
     for number, (reference, outcome) in enumerate(zip(references, outcomes, strict=True)):
         if isinstance(outcome, str):
             causes[outcome].append(reference.id)
-        elif predicts_states and states_of(reference) and not states_of(outcome.prediction):
+        elif predicts_states and not states_of(outcome.prediction) and states_of(reference):
             causes[_STATELESS].append(reference.id)
             pairs[number] = None
     problems = {cause: list(dict.fromkeys(ids)) for cause, ids in causes.items()}

@@ -1,11 +1,14 @@
 """Scores the chains of a `Matching`: their states, and their other tracks."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
-from pssp.alphabets import STATES8, UNLABELLED
+import numpy as np
+from numpy.typing import NDArray
+
+from pssp.alphabets import STATES8, STATES8_AS_3, UNLABELLED
 from pssp.errors import InputError
 from pssp.kernels.confusion import amino_acid_counts
 from pssp.kernels.sov import overlap
@@ -19,24 +22,26 @@ from pssp.scoring.reduction import (
     states_to_reduce,
 )
 from pssp.scoring.result import Scores
-from pssp.scoring.track_scores import TrackValues, gather_tracks, letters_only_advice
+from pssp.scoring.track_scores import TrackValues, gather_tracks, letters_only_advice, shared_tracks
 
 log = logging.getLogger(__name__)
 
 
 def check_scorable(matching: Matching, reduction: str, already_reduced: bool) -> None:
     """Raise if the two sides have no track in common, or cannot both be reduced as asked."""
-    paired = matching.paired()
-    with_states = [pair for _, pair in paired if _both_have_states(pair)]
-    if not already_reduced:
-        check_reducible([pair.reference for pair in with_states], "reference", reduction)
-        check_reducible([pair.prediction for pair in with_states], "prediction", reduction)
-    advice = letters_only_advice(paired)
-    if not with_states and not gather_tracks(paired):
-        observed = ", ".join({name: None for _, pair in paired for name in pair.reference.tracks})
-        predicted = ", ".join({name: None for _, pair in paired for name in pair.prediction.tracks})
+    with_states = (pair for pair in matching.pairs if pair and _both_have_states(pair))
+    advice = letters_only_advice(matching)
+    if not shared_tracks(matching) and not any(with_states):
+        observed, predicted = (
+            ", ".join(sorted(names))
+            for names in (matching.observed_tracks, matching.predicted_tracks)
+        )
         cause = advice or f"the reference has {observed}, and the prediction {predicted}"
         raise InputError(f"there is nothing to score: {cause}")
+    if reduced_classes(reduction) != STATES8_AS_3 and not already_reduced:
+        pairs = [pair for _, pair in matching.paired if _both_have_states(pair)]
+        check_reducible([pair.reference for pair in pairs], "reference", reduction)
+        check_reducible([pair.prediction for pair in pairs], "prediction", reduction)
     if advice:
         log.warning("%s", advice)
 
@@ -48,52 +53,62 @@ def score_matching(
     track_values: Mapping[str, TrackValues] | None = None,
 ) -> Scores:
     """`track_values` stands in for the values of the matching's own tracks."""
-    paired = matching.paired()
-    pairs = [pair for _, pair in paired]
-    has_states = list(map(_both_have_states, pairs))
-
-    def column(texts: Iterable[str | None]) -> list[str]:
-        """A string for each pair, cut at its breaks; empty where there are no states to score."""
-        return [
-            _cut(text, pair.reference.breaks) if text and scored else ""
-            for text, pair, scored in zip(texts, pairs, has_states, strict=True)
-        ]
-
-    sequences = column(
-        pair.reference.sequence or pair.prediction.sequence or "X" * len(pair.reference)
-        for pair in pairs
+    pairs = [pair for pair in matching.pairs if pair]
+    references, predictions = (
+        [pair.reference for pair in pairs],
+        [pair.prediction for pair in pairs],
     )
-
-    def metrics(observed: list[str], predicted: list[str], classes: str) -> Metrics:
-        counts = partial(amino_acid_counts, sequences, observed, predicted, classes)
-        return Metrics(overlap(observed, predicted, classes, sov_lambda), classes, counts)
-
     classes = reduced_classes(reduction)
-    three = metrics(
-        column(states_to_reduce(pair.reference, classes) for pair in pairs),
-        column(states_to_reduce(pair.prediction, classes) for pair in pairs),
-        classes,
-    )
+    observed, predicted = (states_to_reduce(side, classes) for side in (references, predictions))
+    three = _metrics(pairs, observed, predicted, classes, sov_lambda)
     eight = None
-    scored_pairs = list(filter(_both_have_states, pairs))
-    if scored_pairs and all(pair.reference.ss8 and pair.prediction.ss8 for pair in scored_pairs):
-        eight = metrics(
-            column(pair.reference.ss8 for pair in pairs),
-            column(pair.prediction.ss8 for pair in pairs),
-            STATES8,
+    if "ss8" in matching.observed_tracks & matching.predicted_tracks:
+        observed, predicted = (
+            [chain.ss8 or "" for chain in side] for side in (references, predictions)
         )
+        eight = _metrics(pairs, observed, predicted, STATES8, sov_lambda)
+        if eight.chains < three.chains:
+            log.warning(
+                "Eight states are not scored: only some of the chains have them on both sides"
+            )
+            eight = None
     if track_values is None:
-        track_values = gather_tracks(paired)
+        track_values = gather_tracks(matching)
     return Scores(
         three,
         eight,
-        ids=[pair.reference.id for pair in pairs],
+        ids=[reference.id for reference in references],
         reduction=reduction,
         sov_lambda=sov_lambda,
         left_out=matching.problems,
         unused_predictions=len(matching.unused),
         tracks={name: values.score() for name, values in track_values.items()},
     )
+
+
+def _metrics(
+    pairs: list[Pair], observed: list[str], predicted: list[str], classes: str, sov_lambda: float
+) -> Metrics:
+    """Cuts the strings at their chains' breaks. A pair of which one is empty is not scored."""
+    for number, pair in enumerate(pairs):
+        if not (observed[number] and predicted[number]):
+            observed[number] = predicted[number] = ""
+        elif breaks := pair.reference.breaks:
+            observed[number] = _cut(observed[number], breaks)
+            predicted[number] = _cut(predicted[number], breaks)
+    counts = partial(_count_amino_acids, pairs, observed, predicted, classes)
+    return Metrics(overlap(observed, predicted, classes, sov_lambda), classes, counts)
+
+
+def _count_amino_acids(
+    pairs: list[Pair], observed: list[str], predicted: list[str], classes: str
+) -> NDArray[np.int64]:
+    sequences = []
+    for pair, states in zip(pairs, observed, strict=True):
+        sequence = pair.reference.sequence or pair.prediction.sequence
+        known = sequence and states
+        sequences.append(_cut(sequence, pair.reference.breaks) if known else "X" * len(states))
+    return amino_acid_counts(sequences, observed, predicted, classes)
 
 
 def warn_of_partial_tracks(scores: Scores) -> None:

@@ -14,7 +14,7 @@ from pssp.tracks import LETTERS, NUMBERS
 STOP = "*"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Pair:
     """Two chains of one length. The reference's `breaks` include the gaps that aligning found.
 
@@ -56,8 +56,11 @@ def by_position(reference: Chain, prediction: Chain) -> Pair | None:
 
 
 def covers_labels(pair: Pair) -> bool:
-    observed, predicted = states_of(pair.reference), states_of(pair.prediction)
-    return not (observed and predicted and lacks_states(observed, predicted))
+    predicted = states_of(pair.prediction)
+    if UNLABELLED not in predicted:
+        return True
+    observed = states_of(pair.reference)
+    return not (observed and lacks_states(observed, predicted))
 
 
 def named_matches(pair: Pair) -> int:
@@ -92,7 +95,10 @@ def _needed_positions(reference: Chain) -> Positions | None:
     """The residues that a prediction must cover, if not all: a tag without labels and a final stop
     need none. Where there are states, they alone decide.
     """
-    if states := states_of(reference):
+    states = states_of(reference)
+    if states and UNLABELLED not in states and not reference.sequence.endswith(STOP):
+        return None
+    if states:
         needed = _is_known(states)
     else:
         tracks = reference.tracks.items()

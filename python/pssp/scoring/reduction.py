@@ -29,15 +29,15 @@ def reduced_classes(reduction: str) -> str:
     return "".join("H" if state in helix else "E" if state in strand else "C" for state in STATES8)
 
 
-def states_to_reduce(chain: Chain, classes: str) -> str | None:
+def states_to_reduce(chains: Sequence[Chain], classes: str) -> list[str]:
     """A chain's own three states follow the standard reduction, so any other starts from eight."""
-    return chain.ss3 or chain.ss8 if classes == STATES8_AS_3 else chain.ss8 or chain.ss3
+    if classes == STATES8_AS_3:
+        return [chain.ss3 or chain.ss8 or "" for chain in chains]
+    return [chain.ss8 or chain.ss3 or "" for chain in chains]
 
 
 def check_reducible(chains: Sequence[Chain], side: str, reduction: str) -> None:
-    """Raise if a reduction was asked for that some of these chains are past."""
-    if reduced_classes(reduction) == STATES8_AS_3:
-        return
+    """Raise if any of these chains has only three states, which no reduction can change."""
     if ids := [chain.id for chain in chains if chain.ss3 and not chain.ss8]:
         raise InputError(
             f"the reduction {reduction} needs eight states on both sides, but the {side} has only "

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pssp.records import Chain
+from pssp.scoring.matching import Matching
 from pssp.scoring.pairs import Pair
 from pssp.scoring.track_metrics import observed_numbers, pooled_score
 from pssp.tracks import LETTERS, NUMBERS, Floats, Numbers
@@ -65,18 +66,19 @@ class TrackScore:
         return {name: getattr(self, name) for name in names}
 
 
-def gather_tracks(paired: Sequence[tuple[Chain, Pair]]) -> dict[str, TrackValues]:
-    """The values of each track that some chain has on both sides, by the name of its score."""
-    observed_names = {name for reference, _ in paired for name in reference.tracks}
+def shared_tracks(matching: Matching) -> dict[str, Numbers]:
+    """The scored tracks that both sides have, by the names of their scores."""
     return {
-        name: _gather(track, paired)
+        name: track
         for name, track in SCORED_TRACKS.items()
-        if track.observed in observed_names and any(_both_have(track, pair) for _, pair in paired)
+        if track.observed in matching.observed_tracks and track.name in matching.predicted_tracks
     }
 
 
-def _both_have(track: Numbers, pair: Pair) -> bool:
-    return track.observed in pair.reference.tracks and track.name in pair.prediction.tracks
+def gather_tracks(matching: Matching) -> dict[str, TrackValues]:
+    return {
+        name: _gather(track, matching.paired) for name, track in shared_tracks(matching).items()
+    }
 
 
 def _gather(track: Numbers, paired: Sequence[tuple[Chain, Pair]]) -> TrackValues:
@@ -95,18 +97,16 @@ def _gather(track: Numbers, paired: Sequence[tuple[Chain, Pair]]) -> TrackValues
     return TrackValues(track, observed, predicted, starts)
 
 
-def letters_only_advice(paired: Sequence[tuple[Chain, Pair]]) -> str:
+def letters_only_advice(matching: Matching) -> str:
     """What to tell a user whose prediction has a track's letters, where a score needs numbers."""
-    observed_names = {name for reference, _ in paired for name in reference.tracks}
-    predicted_names = {name for _, pair in paired for name in pair.prediction.tracks}
     lacking = [
         f"{name} needs {track.name}, but the prediction has only the letters of {letters.name}"
         for name, track in SCORED_TRACKS.items()
         for letters in LETTERS.values()
         if letters.source == track.name
-        and track.observed in observed_names
-        and track.name not in predicted_names
-        and letters.name in predicted_names
+        and track.observed in matching.observed_tracks
+        and track.name not in matching.predicted_tracks
+        and letters.name in matching.predicted_tracks
     ]
     remedy = "pssp predict writes the numbers with -f jsonl, -f parquet or -f csv"
     return "; ".join([*lacking, remedy]) if lacking else ""

@@ -36,4 +36,5 @@ def _codes(array: NDArray[Any], kept: NDArray[np.bool_], codes: bytes) -> Codes:
         numbers = array[kept]
         classes = numbers.astype(np.uint8)
         classes[classes != numbers] = _NO_CLASS
-    return np.frombuffer(classes.tobytes().translate(codes), np.uint8)
+    table = codes.ljust(256, bytes([_NO_CLASS]))
+    return np.frombuffer(classes.tobytes().translate(table), np.uint8)

@@ -54,9 +54,10 @@ class Commands(click.Group):
             _leave(_INTERRUPTED)
         except MemoryError as error:
             raise PsspError("out of memory") from error
-        except click.ClickException as error:
-            error.message = printable(error.message)
-            raise
+        except click.UsageError as error:
+            if (message := printable(error.format_message())) == error.format_message():
+                raise
+            raise click.UsageError(message, error.ctx) from error
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise PsspError(f"{place}{error.strerror or error}") from error

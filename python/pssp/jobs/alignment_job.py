@@ -15,7 +15,6 @@ from pssp.inference.model import Model
 from pssp.jobs.input_file import InputFile, digest_of, readable_again
 from pssp.jobs.job import NOTHING_LEFT, Output, Rules, Size
 from pssp.jobs.shards import Shard, Share
-from pssp.records import Prediction
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +29,7 @@ class _Family:
 
     def run(self, model: Model, format: str, *, apart: bool) -> Output:
         alignment = self.kept or _read(self.file, allow_dna=True)
-        prediction: Prediction = predict_family(alignment, model, threads=self.threads)
+        prediction = predict_family(alignment, model, threads=self.threads)
         return Output.of([prediction], [write_aligned(format, prediction, alignment)])
 
 

@@ -65,7 +65,7 @@ class _Cluster:
             self._look()
         return _TASKS_PER_THREAD * max(self._threads, 1)
 
-    def result(self, future: Future) -> Any:
+    def result(self, future: "Future[Any]") -> Any:
         while True:
             with self._explaining_loss(), suppress(TimeoutError):
                 return future.result(timeout=SECONDS_BETWEEN_LOOKS)
@@ -115,7 +115,7 @@ class _Cluster:
 
 @dataclass(frozen=True, slots=True)
 class _Pending:
-    future: Future
+    future: "Future[Any]"
     cluster: _Cluster
 
     def result(self) -> Any:

@@ -29,7 +29,7 @@ class InputFile:
     def checksum(self) -> str:
         """Of the bytes as stored. It runs at the speed of memory, so each shard can afford it."""
         with self.path.open("rb") as file:
-            checksum = hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+            checksum = hashlib.file_digest(file, xxh3_128).hexdigest()
         self.check_unchanged()
         return checksum
 

@@ -75,6 +75,9 @@ def test_a_final_dot_is_a_stop():
         *((codes, "three-letter") for codes in ["MetGln", "MET GLN", "H-Met-Gln-OH", "METGLNILEPHE", "1 met gln"]),
         *((f">a\n{value}", "missing value") for value in ["nan", "None", "N/A", "NULL"]),
         (f">a\nsmall test protein\n{DEMO}", "is a title"),
+        (f">a\nSMALL TEST PROTEIN\n{DEMO}", "is a title"),
+        (">a\nMET\nGLN\nILE", "three-letter"),
+        (">a\nunknown", "missing value"),
         (f">a\nUbiquitin\n{DEMO}", "is a title"),
         (f"Sequence: {DEMO}", "follow a label"),
         (">a\nCCHHHHHHHHCCCEEEEECC", "states, not amino acids"),
@@ -96,6 +99,7 @@ def test_other_text_is_no_sequence(text, message):
     ("text", "expected"),
     [
         ("NA", "NA"),
+        (f">a\nMQI {UBIQUITIN[3:40]}\n{UBIQUITIN[40:]}", UBIQUITIN),
         ("ALAALAALAALA", "ALAALAALAALA"),
         ("PEPTIDE", "PEPTIDE"),
         (">a\nMKTAYIAK\nLEHHHHHH", "MKTAYIAKLEHHHHHH"),
@@ -152,13 +156,27 @@ def test_cells_may_hold_quotes_and_line_breaks(file):
 
 
 def test_a_repeated_header_is_passed_over_and_a_peptide_is_not(file):
-    text = "name,seq\na,MKV\nName,Seq\nprotein,PEPTIDE\nid,SS\n"
+    text = "name,seq\na,MKV\n\ufeffName,Seq\nprotein,PEPTIDE\nid,SS\n"
     assert read(file(text)) == {"a": "MKV", "protein": "PEPTIDE", "id": "SS"}
 
 
 def test_a_spare_last_cell_is_not_taken_for_row_names(file):
     with pytest.raises(pssp.InputError, match="3 cells under 2"):
         read(file("id\tsequence\n1\tMKV\tnote\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,sequence,ss3\na,NA,CHHHC\n", "missing value"),
+        ("id,sequence\na,-\n", "missing value"),
+        ("id,sequence\na,MKV\nclone,sequence\n", "a second header"),
+        ("id,seq,n,q3\na,M,1,C\na,K,2,H\n", "a row a residue"),
+    ],
+)
+def test_other_cells_are_no_sequences(file, text, message):
+    with pytest.raises(pssp.InputError, match=message):
+        read(file(text))
 
 
 def workbook():

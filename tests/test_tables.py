@@ -81,6 +81,12 @@ def test_an_unnamed_column_of_states_is_judged_as_a_whole(file):
     assert pssp.read_labels(file("id,ss3,SS\na,CC,HH\n"))[0].tracks == {"ss3": "CC"}
 
 
+def test_a_score_or_flag_under_the_name_of_states_or_a_mask(file):
+    [chain] = pssp.read_labels(file("id,ss8,Q3,ss,mask\na,CHT,0.81,yes,0\n"))
+    assert chain.tracks == {"ss8": "CHT"}
+    assert chain.columns == {"q3": "0.81", "ss": "yes", "mask": "0"}
+
+
 def test_a_data_set_mixes_labelled_and_unlabelled_rows(file):
     text = "id,sequence,disorder,Cluster\na,MKV,DDO,7\nb,gsh,,8\n"
     records = list(read_labelled(file(text)))

@@ -67,7 +67,9 @@ def open_bytes(path: PathLike) -> Iterator[BinaryIO]:
     """Open a file, or standard input for `-`, unpacking gzip, bzip2, xz and Zstandard."""
     with ExitStack() as stack:
         if str(path) == STANDARD_STREAM:
-            file = stream_of(blocks_of(sys.stdin.buffer))
+            # Reading whole blocks would make a terminal ask for Ctrl-D twice.
+            read_some = partial(cast(io.BufferedReader, sys.stdin.buffer).read1, BLOCK)
+            file = stream_of(iter(read_some, b""))
         else:
             file = stack.enter_context(open(path, "rb"))
         compressed = _COMPRESSED.match(cast(io.BufferedReader, file).peek())

@@ -50,7 +50,8 @@ class Document:
         except InputError as error:
             raise self.error(str(error), line, id) from None
         if "/" in id and chain.numbers is None:
-            return Chain(**fields | {"numbers": numbers_in_id(id, len(chain))})
+            fields["numbers"] = numbers_in_id(id, len(chain))
+            return Chain(**fields)
         return chain
 
     def nth_id(self, number: int, count: int) -> str:

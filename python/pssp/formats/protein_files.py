@@ -1,5 +1,6 @@
 """Proteins from a file, or from the part of it that one shard takes."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
@@ -35,7 +36,11 @@ from pssp.formats.table import RowReader
 from pssp.formats.track_cells import MISSING_CELLS
 from pssp.records import Protein
 
+log = logging.getLogger(__name__)
+
 BARE_ID = "sequence"
+
+_MISSING_SEQUENCES = MISSING_CELLS - {""} | {"na", "-", ".", "?"}
 
 
 def read_file(path: PathLike, rules: ProteinRules) -> Iterator[Protein]:
@@ -75,7 +80,15 @@ def _kind(start: Document) -> Literal["fasta", "structure", "table", "bare"]:
 
     if recognise_coordinates(start):
         return "structure"
-    return "table" if find_header(start.head.splitlines()) else "bare"
+    if (header := find_header(start.head.splitlines())) is None:
+        return "bare"
+    if "sequence" not in header.names:  # NetSurfP's column `seq` has one residue
+        from pssp.formats import residue_table
+
+        if residue_table.recognise(start):
+            problem = "this table has a row a residue; pssp labels turns it into a row a protein"
+            raise start.error(problem)
+    return "table"
 
 
 def _text_blocks(file: BinaryIO) -> Iterator[str]:
@@ -101,6 +114,8 @@ def _header_and_rest(text: TextIO, source: Source) -> tuple[Header, Iterator[str
 
 def _from_table(text: TextIO, source: Source, rules: ProteinRules) -> Iterator[Protein]:
     header, lines = _header_and_rest(text, source)
+    if "id" not in header.columns and not rules.quiet:
+        log.warning("%s: no column is named id, so the rows are numbered", source.name)
     return _from_rows(header, split_rows(header, lines, header.line), source, rules)
 
 
@@ -112,11 +127,13 @@ def _from_rows(
     try:
         for line, cells in rows:
             id, text = reader.next_id(cells), cells[sequence_index]
-            is_labelled = (
-                any(cells[index] not in MISSING_CELLS for index in states) if states else False
+            labels = (
+                [cells[index] for index in states if cells[index] not in MISSING_CELLS]
+                if states
+                else ()
             )
             try:
-                if text and text in MISSING_CELLS and not is_labelled:
+                if text in _MISSING_SEQUENCES and len(text) not in map(len, labels):
                     raise missing_value(text)
                 columns = reader.other_cells(cells)
                 description = columns.get("description", "")
@@ -126,7 +143,7 @@ def _from_rows(
             except InputError as error:
                 rules.refuse(error, source, line, id)
                 continue
-            yield from rules.checked(written, source, line, is_known_protein=is_labelled)
+            yield from rules.checked(written, source, line, is_known_protein=bool(labels))
     except RowError as error:
         raise source.error(str(error), error.line) from None
 

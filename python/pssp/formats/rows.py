@@ -207,12 +207,12 @@ class _QuotedRows:
 
 def _repeats_header(header: Header, cells: Sequence[str], line: int) -> bool:
     """Tables joined by `cat` repeat their header, which must be the same."""
-    names = tuple(cell.lower() for cell in cells)
+    names = [cell.lower().strip('\ufeff"') for cell in cells]
     if [*filter(None, names)] == [*filter(None, header.names)]:
         return True
     is_peptide = "PEPTIDE" in cells[header.key : header.key + 1]  # everyone's first try
     # SS, PHI and RSA are peptides too, so only a name for sequences or states tells.
-    names_content = find_columns(cells, ["sequence", "ss3", "ss8"])
-    if names_content and find_columns(cells, ["id"]) and not is_peptide:
+    names_content = find_columns(names, ["sequence", "ss3", "ss8"])
+    if "sequence" in names or (names_content and find_columns(names, ["id"]) and not is_peptide):
         raise RowError("a second header, with other columns; give each table as a file", line)
     return False

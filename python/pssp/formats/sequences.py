@@ -23,10 +23,14 @@ _DNA_LENGTH, _DNA_SHARE, _DNA_BASES = 50, 0.95, 3
 _SHORTEST_STATE_LINE = 4
 _SHORTEST_CHAIN = 3
 _NARROWEST_WRAP = 50
+_NARROWEST_TITLED_LINE = 20
 _GENBANK_START, _GENBANK_END = "ORIGIN", "//"
 
-# What Python and databases write for a missing value. NA is a peptide, except in a table.
-_MISSING_VALUES = {"nan", "NaN", "None", "none", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"}
+MISSING_VALUES = {
+    *("nan", "NaN", "None", "none", "null", "NULL", "N/A", "n/a", "#N/A", "<NA>"),
+    *("unknown", "Unknown", "UNKNOWN", "missing", "Missing", "MISSING", "undefined"),
+}
+"""What programs and people write in place of a value. `NA` is a peptide, except in a table."""
 
 _CODES = "ALA|ARG|ASN|ASP|CYS|GLN|GLU|GLY|HIS|ILE|LEU|LYS|MET|PHE|PRO|SER|THR|TRP|TYR|VAL|SEC|XAA"
 _CODES_APART = re.compile(rf"(?i)(\w{{1,3}}-)?({_CODES})([\s,-]+({_CODES}))+(-\w{{1,3}})?\*?")
@@ -39,9 +43,10 @@ _POSITION_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+|(?<!\d)\d++(?![A-Za-z])")
 _NAME = re.compile(r"(?!.*[A-Za-z]{10})(?=.*([A-Za-z][\d_|]|\d[A-Za-z]))[\w.|\s-]+")
 _CHAIN_SEPARATOR = re.compile(r"[/:]")
 
+_MISSING_WORDS = "|".join(sorted({word.upper() for word in MISSING_VALUES if word.isalpha()}))
 # Matches the start of all that is made of capitals alone and yet may be refused.
 _SUSPECT = re.compile(
-    rf"(?:{_CODES}){{4}}|[HGIEBTSCL]{{15}}|SEQUENCEUN|{_GENBANK_START}|NAN$|NONE$|NULL$"
+    rf"(?:{_CODES}){{2}}|[HGIEBTSCL]{{15}}|SEQUENCEUN|{_GENBANK_START}|(?:{_MISSING_WORDS})$"
 )
 
 PLAIN_PEPTIDE = rf"(?!{_SUSPECT.pattern})([A-Z]{{1,{_DNA_LENGTH - 1}}}+)"
@@ -84,7 +89,7 @@ def sequences_in(text: str, *, allow_dna: bool = False, has_header: bool = True)
     >>> sequences_in("1 mkvla wgsh\\n10 pep*"), sequences_in("MKVLA:GSHMW")
     (['MKVLAWGSHPEP'], ['MKVLA', 'GSHMW'])
     """
-    if text.strip() in _MISSING_VALUES:
+    if text.strip() in MISSING_VALUES:
         raise missing_value(text.strip())
     written_lines = _filled_lines(text)
     lines = [letters for letters in map(letters_of, written_lines) if letters]
@@ -175,7 +180,7 @@ def _is_dna(sequence: str) -> bool:
 
 def _refuse_words(written_lines: Sequence[str], joined: str) -> None:
     """Raise if the letters are those of a name, a title or three-letter codes."""
-    first, rest = written_lines[0], "".join(written_lines[1:])
+    first = written_lines[0]
     if _NAME.fullmatch(first):
         raise InputError(
             f"{shorten(first)!r} is a name or an accession, not a sequence; "
@@ -185,11 +190,19 @@ def _refuse_words(written_lines: Sequence[str], joined: str) -> None:
         raise InputError("BioMart's 'Sequence unavailable' is no sequence; remove the record")
     if _is_three_letter_codes(" ".join(written_lines), joined):
         raise InputError("these are three-letter codes; write one letter for each amino acid")
+    if len(written_lines) > 1 and _is_title(first, written_lines[1:]):
+        raise InputError(f"{shorten(first)!r} is a title, not residues; move it into a header")
+
+
+def _is_title(first: str, below: Sequence[str]) -> bool:
+    """Whether the first line is made of words, and is unlike the lines below it."""
     words = re.findall(r"[A-Za-z]+", first)
     in_blocks = len({len(word) for word in words[:-1]}) == 1 and len(words[0]) % 10 == 0
-    is_prose = first.istitle() or (len(words) > 1 and not in_blocks)
-    if is_prose and not first.isupper() and rest.isupper():
-        raise InputError(f"{shorten(first)!r} is a title, not residues; move it into a header")
+    has_words = len(words) > 1 and not in_blocks
+    if (has_words or first.istitle()) and not first.isupper() and "".join(below).isupper():
+        return True
+    is_narrower = len("".join(words)) < len(below[0]) >= _NARROWEST_TITLED_LINE
+    return has_words and is_narrower and below[0].removesuffix("*").isalpha()
 
 
 def _is_three_letter_codes(text: str, joined: str) -> bool:

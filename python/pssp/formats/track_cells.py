@@ -11,7 +11,8 @@ import numpy as np
 from pssp.alphabets import UNLABELLED, standard_states, states_track, stray_letter
 from pssp.errors import InputError
 from pssp.formats.columns import COLUMN_NAMES, plain_name
-from pssp.formats.rows import Header
+from pssp.formats.rows import STATE_COLUMNS, Header
+from pssp.formats.sequences import MISSING_VALUES
 from pssp.formats.units import in_our_units
 from pssp.tracks import LETTERS, NUMBERS, TRACKS, Floats, Numbers, TrackValue
 
@@ -22,7 +23,7 @@ CELL_TRACKS = [
 ]
 """The tracks that a table of labels holds: those with one letter or number for each residue."""
 
-MISSING_CELLS = {"", "NA", "nan", "NaN", "None", "NULL", "null", "N/A", "#N/A", "<NA>"}
+MISSING_CELLS = {"", "NA", *MISSING_VALUES}
 
 _NUMBERS_CELL = re.compile(r"\[?([\d\s,.eE+-]++|nan|NaN|NA)++\]?")
 _MASK = re.compile(r"[01](\.0*)?")
@@ -40,22 +41,20 @@ class TrackReader:
 
     def __init__(self, header: Header, source: str, rows: Sequence[Sequence[str]]) -> None:
         columns = dict(header.columns)
-        self._masks = [
+        masks = [
             index
             for index, name in enumerate(header.names)
             if plain_name(name) in COLUMN_NAMES["mask"]
         ]
         is_prottrans = "input" in header.names and {"dssp3", "dssp8"} & set(header.names)
         if is_prottrans and "disorder" in columns:  # which is 1 where a residue is resolved
-            self._masks.append(columns.pop("disorder"))
-        if "states" in columns:
-            unnamed = columns["states"]
-            columns.setdefault(states_track(_states(cells[unnamed]) for cells in rows), unnamed)
-        self._states = {name: columns[name] for name in ("ss3", "ss8") if name in columns}
+            masks.append(columns.pop("disorder"))
+        self._masks = [index for index in masks if _holds_masks(index, rows)]
+        self._states = _state_columns(header, rows)
         self._confidence = columns.get("confidence")
         self._others = {}
         for name in CELL_TRACKS:
-            if name not in columns or name in self._states:
+            if name not in columns or name in STATE_COLUMNS:
                 continue
             if _holds_track(name, columns[name], header.key, rows):
                 self._others[name] = columns[name]
@@ -80,6 +79,30 @@ class TrackReader:
         if tracks and digits.isdecimal() and len(digits) == length:
             tracks["confidence"] = digits
         return tracks
+
+
+def _first_filled(index: int, rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    """The rows that a column is judged by."""
+    return list(islice((cells for cells in rows if cells[index] not in MISSING_CELLS), 20))
+
+
+def _state_columns(header: Header, rows: Sequence[Sequence[str]]) -> dict[str, int]:
+    columns = {}
+    for name in STATE_COLUMNS:
+        if (index := header.columns.get(name)) is None:
+            continue
+        has_digits = any(re.search(r"\d", cells[index]) for cells in _first_filled(index, rows))
+        if header.names[index] == name or not has_digits:  # Q3 names an accuracy too
+            columns[name] = index
+    unnamed = columns.pop("states", None)
+    if unnamed is None or columns:
+        return columns
+    return {states_track(_states(cells[unnamed]) for cells in rows): unnamed}
+
+
+def _holds_masks(index: int, rows: Sequence[Sequence[str]]) -> bool:
+    """A flag for each protein, such as 1 or True, may have a mask's name."""
+    return any(len(_MASK.findall(cells[index])) > 1 for cells in _first_filled(index, rows))
 
 
 def _states(cell: str) -> str:
@@ -107,7 +130,7 @@ def _holds_track(name: str, index: int, key: int, rows: Sequence[Sequence[str]])
 
     `key` is the column that shows a protein's length. One value suits a track if that is 1.
     """
-    filled = list(islice((cells for cells in rows if cells[index] not in MISSING_CELLS), 20))
+    filled = _first_filled(index, rows)
     counts = [(_count_values(name, cells[index]), len(cells[key])) for cells in filled]
     if all(count == length for count, length in counts):
         return True

@@ -5,8 +5,7 @@ import pssp
 import pytest
 from conftest import ROOT
 from predictions import made_up
-from pssp.formats.lookup import find_by_id
-from pssp.numbering import ResidueRange
+from pssp.formats.lookup import ResidueRange, find_by_id
 from pssp.report.protein_figure import protein_figure
 from samples import UBIQUITIN
 

@@ -6,12 +6,11 @@ import numpy as np
 
 from pssp.cli import options
 from pssp.files import is_stream
-from pssp.formats.lookup import find_by_id
+from pssp.formats.lookup import ResidueRange, find_by_id
 from pssp.formats.proteins import read_proteins
 from pssp.formats.readers import holds_labels, read_labels
 from pssp.inference.attention import attention_map
 from pssp.inference.predict import predict
-from pssp.numbering import ResidueRange
 from pssp.outputs import refuse_overwriting, write_whole
 from pssp.records import Chain, Protein
 

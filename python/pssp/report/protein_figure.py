@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from pssp.alphabets import STATES3, UNLABELLED, reduce_states
 from pssp.errors import InputError, list_some, shorten
-from pssp.numbering import ResidueRange, residue_numbers, ruler_marks
+from pssp.formats.lookup import ResidueRange
+from pssp.numbering import residue_numbers, ruler_marks
 from pssp.records import Chain
 from pssp.report.canvas import COLUMNS, ROW_HEIGHT, Canvas
 from pssp.report.style import Figure, styled

@@ -14,33 +14,31 @@ pub const POINTS: usize = 64;
 pub type Sphere = [f32; 4];
 type Cell = [i32; 3];
 
+const GROUP: usize = u32::BITS as usize;
+/// Spheres with a row for each of x, y, z and radius, so that many are compared at once.
+type Group = [[f32; GROUP]; 4];
+
 /// For each sphere, how many of the `POINTS` unit vectors `directions` end on its open surface.
 #[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
 pub fn open_points(spheres: &[Sphere], directions: &[[f32; 3]]) -> Vec<u32> {
     let directions: [[f32; POINTS]; 3] = from_fn(|axis| from_fn(|point| directions[point][axis]));
     let grid = Grid::new(spheres);
     let mut counts = vec![0; spheres.len()];
-    let (mut nearby, mut touches, mut touching) = (Nearby::default(), Vec::new(), Vec::new());
+    let mut nearby = Nearby::default();
     for members in grid.sorted.chunk_by(|left, right| left.0 == right.0) {
         nearby.gather(&grid, members[0].0, spheres);
-        touches.resize(nearby.indices.len(), false);
-        touching.resize(nearby.indices.len(), 0);
         for &(_, index) in members {
             let sphere = spheres[index];
-            let [xs, ys, zs, radii] = &nearby.columns;
-            let others = xs.iter().zip(ys).zip(zs).zip(radii);
-            for (touch, (((&x, &y), &z), &radius)) in touches.iter_mut().zip(others) {
-                *touch = overlap(sphere, [x, y, z, radius]);
-            }
-            // Always writing, and counting only some, saves a branch that cannot be predicted.
-            let mut count = 0;
-            for (place, (&touch, &other)) in touches.iter().zip(&nearby.indices).enumerate() {
-                touching[count] = place;
-                count += usize::from(touch & (other != index));
-            }
             let mut depths = [0.0; POINTS];
-            for &place in &touching[..count] {
-                cover(&mut depths, &directions, sphere, nearby.sphere(place));
+            for (indices, group) in nearby.indices.chunks(GROUP).zip(&nearby.groups) {
+                let mut touching = touching_bits(sphere, group);
+                while touching != 0 {
+                    let other = indices[touching.trailing_zeros() as usize];
+                    touching &= touching - 1; // clears that lowest bit
+                    if other != index {
+                        cover(&mut depths, &directions, sphere, spheres[other]);
+                    }
+                }
             }
             counts[index] = depths.iter().map(|&depth| u32::from(depth <= 0.0)).sum();
         }
@@ -48,11 +46,16 @@ pub fn open_points(spheres: &[Sphere], directions: &[[f32; 3]]) -> Vec<u32> {
     counts
 }
 
+/// A bit for each sphere of the group, which is set if it overlaps `sphere`.
 #[inline(always)]
-fn overlap(sphere: Sphere, other: Sphere) -> bool {
-    let [x, y, z] = offset(sphere, other);
-    let reach = sphere[3] + other[3];
-    x * x + y * y + z * z < reach * reach
+fn touching_bits(sphere: Sphere, [xs, ys, zs, radii]: &Group) -> u32 {
+    let mut bits = 0;
+    for place in 0..GROUP {
+        let [x, y, z] = offset(sphere, [xs[place], ys[place], zs[place], 0.0]);
+        let reach = sphere[3] + radii[place];
+        bits |= u32::from(x * x + y * y + z * z < reach * reach) << place;
+    }
+    bits
 }
 
 #[inline(always)]
@@ -99,11 +102,11 @@ impl Grid {
     }
 }
 
-/// The spheres of 27 cubes, with a vector for each coordinate so that many are compared at once.
+/// The spheres of a cube and the 26 around it. NaN, which touches nothing, fills the last group.
 #[derive(Default)]
 struct Nearby {
     indices: Vec<usize>,
-    columns: [Vec<f32>; 4],
+    groups: Vec<Group>,
 }
 
 impl Nearby {
@@ -114,16 +117,16 @@ impl Nearby {
                 self.indices.extend(grid.column([x, y, z]));
             }
         }
-        for (axis, column) in self.columns.iter_mut().enumerate() {
-            column.clear();
-            column.extend(self.indices.iter().map(|&index| spheres[index][axis]));
+        self.groups.clear();
+        for indices in self.indices.chunks(GROUP) {
+            let mut group = [[f32::NAN; GROUP]; 4];
+            for (place, &index) in indices.iter().enumerate() {
+                for (row, value) in group.iter_mut().zip(spheres[index]) {
+                    row[place] = value;
+                }
+            }
+            self.groups.push(group);
         }
-    }
-
-    #[inline(always)]
-    fn sphere(&self, place: usize) -> Sphere {
-        let [x, y, z, radius] = &self.columns;
-        [x[place], y[place], z[place], radius[place]]
     }
 }
 

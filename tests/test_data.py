@@ -1,19 +1,22 @@
 import random
 import shutil
 
+import numpy as np
 import pssp
 import pytest
 from pssp.datasets import families, leaks, mmseqs, sources
 from pssp.datasets.tables import read_set, write_set
+from sample_structures import helix, pdb
 from samples import UBIQUITIN, fasta, sequences
 
 needs_mmseqs = pytest.mark.skipif(not shutil.which("mmseqs"), reason="MMseqs2 is not on PATH")
 RELATIVE = UBIQUITIN.translate(str.maketrans("IKDT", "VRES"))
 
 
-def rows(*proteins):
+def chains(*proteins, **fields):
     return [
-        {"id": f"p{i}", "sequence": each, "ss8": "H" * len(each)} for i, each in enumerate(proteins)
+        pssp.Chain(id=f"p{index}", sequence=sequence, ss8="H" * len(sequence), **fields)
+        for index, sequence in enumerate(proteins)
     ]
 
 
@@ -31,7 +34,66 @@ def test_import_prefers_exact_masks_and_drops_duplicates(cli, file):
         file(plain + ">1A:A:disorder\nX-----\n", "dis.txt"),
     )
     lines = cli("data", "import", *files, "--min-length", 1).stdout.splitlines()
-    assert lines[1:] == ["1A_A\tMKVLAA\t?CCCHH\t1", "2A_A\tWWWLAA\t??CCHH\t0"]
+    assert lines[1:] == ["1A_A\tMKVLAA\t?CCCHH\tDOOOOO\t1", "2A_A\tWWWLAA\t??CCHH\t\t0"]
+
+
+def test_each_file_of_a_folder_has_its_own_kind_of_mask(file, tmp_path):
+    file(">1A:A:sequence\nMKVLAA\n>1A:A:secstr\n    HH\n", "all/ss.txt")
+    file(pdb(helix("AELLKK")), "all/model.pdb")
+    found = {chain.id: chain for chain in sources.labelled_files([tmp_path / "all"])}
+    assert (found["1A_A"].ss8, found["1A_A"].columns) == ("??CCHH", {"exact_mask": "0"})
+    assert found["model_A"].columns == {"exact_mask": "1"}
+
+
+def test_importing_a_set_again_changes_nothing(cli, file):
+    text = "id\tsequence\tss8\tdisorder\texact_mask\tnote\n"
+    text += "a\tMKVLAA\t??CCHH\t\t0\tkept\nb\tGSGS\t\tDDDO\t1\t\n"
+    assert cli("data", "import", file(text, "set.tsv"), "--min-length", 1).stdout == text
+
+
+def test_import_counts_every_chain_that_it_leaves_out(cli, file):
+    rows = ["a\tMKV\tHHH\t", "b\tMKV\tHH?\tOOD", "c\tAAA\t???\t", "d\tM\tC\t"]
+    table = file("\n".join(["id\tsequence\tss8\tdisorder", *rows]), "set.tsv")
+    done = cli("data", "import", table, "--min-length", 2)
+    assert done.stdout.splitlines()[1:] == ["a\tMKV\tHHH\tOOD\t1"]
+    for message in ("of another: b", "without any label: c", "under 2 residues: d"):
+        assert message in done.stderr
+
+
+def test_breaks_and_tracks_survive_every_step(cli, file, tmp_path, monkeypatch):
+    # The chains are unrelated, which MMseqs2 takes many seconds to find.
+    monkeypatch.setattr(mmseqs, "search", lambda *_, **__: [])
+    monkeypatch.setattr(mmseqs, "cluster", lambda sequences, *_, **__: range(len(sequences)))
+    for index, sequence in enumerate(sequences(3, 40, 50)):
+        pieces = helix(sequence[:25]) + helix(sequence[25:], first=31, shift=40)
+        file(pdb(pieces), f"models/{index}.pdb")
+    file(fasta([UBIQUITIN]), "test.fa")
+    cli("data", "import", "models", "-o", "all.tsv.gz", cwd=tmp_path)
+    cli("data", "filter", "all.tsv.gz", "test.fa", "-o", "clean.csv", cwd=tmp_path)
+    cli("data", "cluster", "clean.csv", "--identity", 30, "-o", "set.tsv", cwd=tmp_path)
+    outputs = "--train", "train.tsv", "--validation", "held.tsv"
+    cli("data", "split", "set.tsv", "--chains", 1, *outputs, cwd=tmp_path)
+    assert (tmp_path / "clean.csv").read_text().startswith("id,sequence,")
+    found = read_set(tmp_path / "train.tsv", tmp_path / "held.tsv")
+    found.sort(key=lambda chain: chain.id)
+    assert found == pssp.read_labels(tmp_path / "models")
+    for chain, original in zip(found, pssp.read_labels(tmp_path / "models"), strict=True):
+        assert chain.breaks == (25,)
+        assert chain.columns.keys() == {"exact_mask", "cluster30"}
+        for name in ("rsa", "phi", "psi"):
+            np.testing.assert_allclose(chain.tracks[name], original.tracks[name], atol=0.051)
+
+
+@pytest.mark.parametrize("step", ["import", "cluster", "pick", "filter", "audit"])
+def test_an_output_must_be_named_as_a_table(cli, file, tmp_path, step):
+    inputs = [file("never read")] * (2 if step in ("filter", "audit") else 1)
+    assert ".xlsx" in cli("data", step, *inputs, "-o", tmp_path / "x.xlsx", status=1).stderr
+
+
+def test_an_audit_in_csv_keeps_ids_as_text(tmp_path):
+    proteins = [pssp.Protein("=1+1", "MKV")]
+    leaks.write_leaks(tmp_path / "x.csv", [leaks.Leak(0, 0, "identical", 1)], proteins, proteins)
+    assert (tmp_path / "x.csv").read_text().splitlines()[1] == "'=1+1,'=1+1,identical,1.000"
 
 
 def test_a_wheel_with_another_checksum_is_refused(file):
@@ -43,7 +105,8 @@ def test_a_wheel_with_another_checksum_is_refused(file):
 def test_planted_leaks_are_found_and_removed(cli, file, tmp_path):
     clean = sequences(5, 60, 90)
     write_set(
-        tmp_path / "train.tsv", rows(RELATIVE, UBIQUITIN, UBIQUITIN[20:28], "MW" + "Q" * 30, *clean)
+        tmp_path / "train.tsv",
+        chains(RELATIVE, UBIQUITIN, UBIQUITIN[20:28], "MW" + "Q" * 30, *clean),
     )
     test = file(fasta([UBIQUITIN, "Q" * 25]), "test.fasta")
     lines = cli("data", "audit", tmp_path / "train.tsv", test, status=1).stdout.splitlines()
@@ -54,7 +117,7 @@ def test_planted_leaks_are_found_and_removed(cli, file, tmp_path):
         "substring",
     ]
     kept = leaks.without_leaks(read_set(tmp_path / "train.tsv"), read_set(test))
-    assert [row["sequence"] for row in kept] == clean
+    assert [chain.sequence for chain in kept] == clean
 
 
 @needs_mmseqs
@@ -66,28 +129,28 @@ def test_every_copy_of_a_sequence_gets_its_hits():
 
 @needs_mmseqs
 def test_filtering_may_leave_nothing():
-    assert leaks.without_leaks(rows(UBIQUITIN), rows(UBIQUITIN)) == []
+    assert leaks.without_leaks(chains(UBIQUITIN), chains(UBIQUITIN)) == []
 
 
 @needs_mmseqs
 def test_a_split_keeps_families_together():
-    clustered = families.with_clusters(rows(UBIQUITIN, RELATIVE, *sequences(4, 60, 90)), [30])
-    assert [row["cluster30"] for row in clustered] == ["0", "0", "1", "2", "3", "4"]
+    clustered = families.with_clusters(chains(UBIQUITIN, RELATIVE, *sequences(4, 60, 90)), [30])
+    assert [chain.columns["cluster30"] for chain in clustered] == ["0", "0", "1", "2", "3", "4"]
     train, validation = families.split(clustered, 2)
     assert len(validation) == 2
-    assert not {row["cluster30"] for row in train} & {row["cluster30"] for row in validation}
+    assert not {chain.columns["cluster30"] for chain in train} & {
+        chain.columns["cluster30"] for chain in validation
+    }
 
 
 @needs_mmseqs
 def test_labels_are_copied_to_a_homologue():
-    labelled = [{"id": "u", "sequence": UBIQUITIN, "ss8": "E" * 20 + "H" * 56, "cluster30": "7"}]
-    [found] = families.homologues(labelled, rows("WWWWW" + RELATIVE, UBIQUITIN))
-    assert found == {
-        "id": "p0/6@u",
-        "sequence": RELATIVE,
-        "ss8": labelled[0]["ss8"],
-        "cluster30": "7",
-    }
+    ss8, columns = "E" * 20 + "H" * 56, {"cluster30": "7", "exact_mask": "1"}
+    labelled = pssp.Chain(id="u", sequence=UBIQUITIN, ss8=ss8, breaks=(20,), columns=columns)
+    [found] = families.homologues([labelled], chains("WWWWW" + RELATIVE, UBIQUITIN, breaks=(35,)))
+    copied = "E" * 18 + "????" + "H" * 54
+    assert found == pssp.Chain(id="p0/6@u", sequence=RELATIVE, ss8=copied, breaks=(30,))
+    assert found.columns == {"cluster30": "7"}
 
 
 @needs_mmseqs

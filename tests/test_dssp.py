@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pssp
@@ -137,10 +138,71 @@ def test_both_engines_accept_and_refuse_the_same(edits, width):
         twin.parse_dssp(bytes(text), 0, width),
         strict=True,
     )
+
+
+@given(EDITS)
+def test_a_damaged_file_is_refused_at_its_line_or_loses_no_row(edits):
+    clean = [dssp_row(1).encode(), dssp_gap(2).encode(), dssp_row(3).encode()]
+    text = bytearray(b"\n".join(clean) + b"\n")
+    for place, removed, added in edits:
+        text[place % len(text) : place % len(text) + removed] = added
+    lines = bytes(text).splitlines()
     try:
-        assert len(wrapper.parse_dssp(f"{DSSP_HEADER}\n".encode() + text, "fuzz"))
-    except pssp.InputError:
-        return
+        table = wrapper.parse_dssp(f"{DSSP_HEADER}\n".encode() + text, "fuzz")
+    except pssp.InputError as error:
+        named = int(re.match(r"fuzz, line (\d+): ", str(error))[1])
+        assert named == 1 or lines[named - 2] not in clean
+    else:
+        assert len(table) == sum(line[13:14].isalpha() for line in lines)
+
+
+def test_tracks_and_numbers(engine, file):
+    first = dssp_row(1, -1, "W").replace("-160.5", " 360.0")
+    text = dssp(first, dssp_row(2, 184, "X", insertion="A"), dssp_row(3, 185, "G"))
+    [chain] = pssp.read_labels(file(text))
+    assert chain.numbers == ["-1", "184A", "185"]
+    np.testing.assert_allclose(chain.rsa, [154 / 285, np.nan, 1])
+    np.testing.assert_allclose(chain.phi, [np.nan, -160.5, -160.5])
+    np.testing.assert_allclose(chain.psi, [-179.9] * 3)
+
+
+@pytest.mark.parametrize(("mark", "number"), [("!*", 7), ("! ", 1)])
+def test_two_chains_under_one_name_stay_apart(file, mark, number):
+    text = dssp(dssp_row(1), dssp_row(2), dssp_gap(3, mark), dssp_row(4, number))
+    chains = pssp.read_labels(file(text, "x.dssp"))
+    assert [(chain.id, len(chain)) for chain in chains] == [("x_A_1", 2), ("x_A_2", 1)]
+
+
+def test_joined_files(engine, file):
+    def entry(name, *rows):
+        return f"==== Secondary Structure\n{'HEADER':62}{name}\n{dssp(*rows)}"
+
+    text = entry("1ABC", dssp_row(1)) + entry("2XYZ", dssp_row(1, aa="W"))
+    chains = pssp.read_labels(file(text))
+    assert [(chain.id, chain.sequence) for chain in chains] == [("1ABC_A", "A"), ("2XYZ_A", "W")]
+    with pytest.raises(pssp.InputError, match="line 8: this DSSP row"):
+        pssp.read_labels(file(text[:-9]))
+
+
+@given(st.lists(st.lists(st.sampled_from("ABr!*"), max_size=8), min_size=1, max_size=3))
+def test_every_row_is_read_or_counted(file, caplog, files):
+    caplog.set_level("INFO", "pssp")
+    caplog.clear()
+    text, written = "", 0
+    for steps in files:
+        rows, number, chain = [dssp_row(1)], 1, "A"
+        for serial, step in enumerate(steps, 2):
+            if step in "!*":
+                rows.append(dssp_gap(serial, "!*" if step == "*" else "! "))
+            else:
+                number, chain = (number, chain) if step == "r" else (number + 1, step)
+                rows.append(dssp_row(serial, number, chain=chain))
+        text += dssp(*rows)
+        written += sum(row[13] != "!" for row in rows)
+    chains = pssp.read_labels(file(text))
+    counted = sum(map(int, re.findall(r"passed over (\d+) rows", caplog.text)))
+    assert sum(map(len, chains)) + counted == written
+    assert len({chain.id for chain in chains}) == len(chains)
 
 
 def test_real_files_agree_with_biopython(engine, shared):

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from pssp.alphabets import UNLABELLED
 from pssp.datasets import mmseqs
 from pssp.datasets.leaks import without_leaks
-from pssp.errors import InputError
-from pssp.formats.table import Row
+from pssp.datasets.tables import Record, breaks_within, cell, with_cell
+from pssp.errors import InputError, shorten
+from pssp.formats.rcsb import EXACT_MASK
+from pssp.records import Chain, Protein
 
 _SMALL_FAMILY = 3
 _IDENTITIES = 0.28, 0.9
@@ -19,32 +21,33 @@ _HOMOLOGUE_SENSITIVITY = 5.7
 
 
 def with_clusters(
-    rows: Sequence[Row], percents: Sequence[int], *, threads: int | None = None
-) -> list[Row]:
+    proteins: Sequence[Record], percents: Sequence[int], *, threads: int | None = None
+) -> list[Record]:
     """Add a column such as `cluster30` for each percent identity."""
-    sequences, rows = [row["sequence"] for row in rows], [dict(row) for row in rows]
+    sequences = [protein.sequence for protein in proteins]
     for percent in percents:
-        for row, number in zip(
-            rows, mmseqs.cluster(sequences, percent / 100, threads=threads), strict=True
-        ):
-            row[f"cluster{percent}"] = str(number)
-    return rows
+        numbers = mmseqs.cluster(sequences, percent / 100, threads=threads)
+        proteins = [
+            with_cell(protein, f"cluster{percent}", str(number))
+            for protein, number in zip(proteins, numbers, strict=True)
+        ]
+    return list(proteins)
 
 
 def split(
-    rows: Sequence[Row],
+    proteins: Sequence[Record],
     chains: int,
     *,
     by: str = "cluster30",
     seed: int = 0,
     threads: int | None = None,
-) -> tuple[list[Row], list[Row]]:
+) -> tuple[list[Record], list[Record]]:
     """Hold out a chain from each of `chains` small clusters, and drop its relatives from the rest."""
-    if not all(row.get(by) for row in rows):
+    if not all(cell(protein, by) for protein in proteins):
         raise InputError(f"every chain needs a {by}; run pssp data cluster first")
     clusters = defaultdict(list)
-    for row in rows:
-        clusters[row[by]].append(row)
+    for protein in proteins:
+        clusters[cell(protein, by)].append(protein)
     if chains >= len(clusters):
         raise InputError(f"{len(clusters):,} clusters are too few to hold out {chains:,}")
     names = random.Random(seed).sample(list(clusters), len(clusters))
@@ -54,29 +57,28 @@ def split(
     )
     held_out = [max(clusters[name], key=_exact) for name in names[:chains]]
     taken = set(names[:chains])
-    return without_leaks(
-        [row for row in rows if row[by] not in taken], held_out, threads=threads
-    ), held_out
+    rest = [protein for protein in proteins if cell(protein, by) not in taken]
+    return without_leaks(rest, held_out, threads=threads), held_out
 
 
-def _exact(row: Row) -> bool:
-    return row.get("exact_mask") == "1"
+def _exact(protein: Protein) -> bool:
+    return cell(protein, EXACT_MASK) == "1"
 
 
 def homologues(
-    labelled: Sequence[Row], others: Sequence[Row], *, threads: int | None = None
-) -> Iterator[Row]:
-    """Stretches of `others` that are 28 to 90% identical to a labelled chain, with its labels.
+    labelled: Sequence[Protein], others: Sequence[Protein], *, threads: int | None = None
+) -> Iterator[Chain]:
+    """Stretches of `others` that are 28 to 90% identical to a labelled chain, with its states.
 
     Each sequence is used once, for its closest chain, and each chain for at most twelve.
     """
-    if not all(row.get("ss8") for row in labelled):
-        raise InputError("every labelled chain needs its ss8")
-    queries, targets = ([row["sequence"] for row in rows] for rows in (labelled, others))
+    states = list(map(_trusted_states, labelled))
+    queries = [protein.sequence for protein in labelled]
+    targets = [protein.sequence for protein in others]
     hits = mmseqs.search(queries, targets, sensitivity=_HOMOLOGUE_SENSITIVITY, threads=threads)
     used, counts = set[int](), Counter[int]()
     for hit in sorted(hits, key=lambda hit: (-hit.identity, hit.query, hit.target)):
-        stretch, source = hit.target_aligned.replace("-", ""), labelled[hit.query]
+        stretch = hit.target_aligned.replace("-", "")
         if (
             hit.target in used
             or counts[hit.query] == _HOMOLOGUES_PER_CHAIN
@@ -86,12 +88,26 @@ def homologues(
         used.add(hit.target)
         if _IDENTITIES[0] <= hit.identity <= _IDENTITIES[1]:
             counts[hit.query] += 1
-            ss8 = copy_labels(
-                source["ss8"][hit.query_start :], hit.query_aligned, hit.target_aligned
+            source, target = labelled[hit.query], others[hit.target]
+            labels, columns = states[hit.query][hit.query_start :], source.columns or {}
+            yield Chain(
+                id=f"{target.id}/{hit.target_start + 1}@{source.id}",
+                sequence=stretch,
+                ss8=copy_labels(labels, hit.query_aligned, hit.target_aligned),
+                breaks=breaks_within(target, hit.target_start, hit.target_start + len(stretch)),
+                columns={name: columns[name] for name in columns if name.startswith("cluster")},
             )
-            id = f"{others[hit.target]['id']}/{hit.target_start + 1}@{source['id']}"
-            clusters = {name: value for name, value in source.items() if name.startswith("cluster")}
-            yield {"id": id, "sequence": stretch, "ss8": ss8, **clusters}
+
+
+def _trusted_states(protein: Protein) -> str:
+    """Its eight states, without those next to a break, where a homologue's backbone goes on."""
+    if not isinstance(protein, Chain) or not protein.ss8:
+        raise InputError(f"every labelled chain needs its ss8, and {shorten(protein.id)} has none")
+    states, reach = list(protein.ss8), _DISTRUSTED_NEXT_TO_GAP
+    for position in protein.breaks:
+        for index in range(max(position - reach, 0), min(position + reach, len(states))):
+            states[index] = UNLABELLED
+    return "".join(states)
 
 
 def copy_labels(labels: str, source: str, target: str) -> str:
@@ -105,5 +121,5 @@ def copy_labels(labels: str, source: str, target: str) -> str:
     gaps = [i for i, pair in enumerate(zip(source, target, strict=True)) if "-" in pair]
     near = {i + step for i in gaps for step in range(-reach, reach + 1)}
     return "".join(
-        UNLABELLED if i in near else a for i, a in enumerate(columns) if target[i] != "-"
+        UNLABELLED if i in near else label for i, label in enumerate(columns) if target[i] != "-"
     )

@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pssp.datasets import mmseqs
-from pssp.formats.table import Row
+from pssp.datasets.tables import Record
+from pssp.files import PathLike
+from pssp.formats.table import csv_text, tsv_row
+from pssp.outputs import content_suffix, write_text
+from pssp.records import Protein
 
 _WORD = 10
 _SMALLEST_CLEAN_SHARE = 0.1
@@ -23,7 +27,7 @@ class Leak:
 
 
 def find_leaks(
-    train: Sequence[Row], test: Sequence[Row], *, threads: int | None = None
+    train: Sequence[Protein], test: Sequence[Protein], *, threads: int | None = None
 ) -> list[Leak]:
     """Every pair that is identical, of which one lies within the other, or that MMseqs2 aligns.
 
@@ -35,12 +39,28 @@ def find_leaks(
         *_hits_from_test(ours, theirs, threads, mmseqs.E_VALUE),
         *contained(ours, theirs),
     ]
-    return [leak for _, leak in sorted({(each.train, each.test): each for each in found}.items())]
+    by_pair = {(leak.train, leak.test): leak for leak in found}  # an exact match has the last word
+    return [by_pair[pair] for pair in sorted(by_pair)]
+
+
+def write_leaks(
+    path: PathLike, leaks: Iterable[Leak], train: Sequence[Protein], test: Sequence[Protein]
+) -> None:
+    """A row a pair: as CSV if the name says so, and otherwise with tabs."""
+    rows = [["id", "test_id", "kind", "identity"]]
+    rows += [
+        [train[leak.train].id, test[leak.test].id, leak.kind, f"{leak.identity:.3f}"]
+        for leak in leaks
+    ]
+    if content_suffix(path) == ".csv":
+        write_text(path, (",".join(map(csv_text, row)) + "\n" for row in rows))
+    else:
+        write_text(path, map(tsv_row, rows))
 
 
 def without_leaks(
-    train: Sequence[Row], test: Sequence[Row], *, threads: int | None = None
-) -> list[Row]:
+    train: Sequence[Record], test: Sequence[Protein], *, threads: int | None = None
+) -> list[Record]:
     """What is left of `train` once `find_leaks` finds nothing in it.
 
     The E-values of the test chains' hits shrink with the set that is searched. That search is
@@ -53,18 +73,18 @@ def without_leaks(
         lambda ours: _hits_from_test(ours, theirs, threads, wider),
         lambda ours: _hits_from_train(ours, theirs, threads),  # the slowest, on what is left
     ]
-    rows = list(train)
+    kept = list(train)
     for search in searches:
-        leaking = {leak.train for leak in search(_sequences(rows))}
-        rows = [row for index, row in enumerate(rows) if index not in leaking]
-    left, given = (sum(map(len, _sequences(each))) for each in (rows, train))
+        leaking = {leak.train for leak in search(_sequences(kept))}
+        kept = [protein for index, protein in enumerate(kept) if index not in leaking]
+    left, given = sum(map(len, _sequences(kept))), sum(map(len, _sequences(train)))
     if 0 < left < given * _SMALLEST_CLEAN_SHARE:
-        return without_leaks(rows, test, threads=threads)
-    return rows
+        return without_leaks(kept, test, threads=threads)
+    return kept
 
 
-def _sequences(rows: Sequence[Row]) -> list[str]:
-    return [row["sequence"] for row in rows]
+def _sequences(proteins: Sequence[Protein]) -> list[str]:
+    return [protein.sequence for protein in proteins]
 
 
 def _hits_from_train(ours: list[str], theirs: list[str], threads: int | None) -> list[Leak]:
@@ -81,8 +101,11 @@ def _hits_from_test(
 
 def contained(ours: list[str], theirs: list[str]) -> list[Leak]:
     """Exact matches, which MMseqs2 misses in low-complexity stretches and in short peptides."""
-    inside = [*_within(ours, theirs), *((a, b) for b, a in _within(theirs, ours))]
-    return [Leak(a, b, "identical" if ours[a] == theirs[b] else "substring", 1) for a, b in inside]
+    pairs = [*_within(ours, theirs), *((train, test) for test, train in _within(theirs, ours))]
+    return [
+        Leak(train, test, "identical" if ours[train] == theirs[test] else "substring", 1)
+        for train, test in pairs
+    ]
 
 
 def _within(parts: Sequence[str], wholes: Sequence[str]) -> Iterator[tuple[int, int]]:

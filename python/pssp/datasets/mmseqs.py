@@ -48,12 +48,18 @@ def search(
     indices = list(copies.values())
     options = ["-s", sensitivity, "-e", e_value, "--max-seqs", len(targets), "--dbtype", 1]
     options += ["--format-output", "query,target,fident,qstart,tstart,qaln,taln"]
+    rows = _run("easy-search", [list(copies), targets], options, "", threads)
     return [
-        Hit(query, int(b), float(identity), int(i) - 1, int(j) - 1, first, second)
-        for a, b, identity, i, j, first, second in _run(
-            "easy-search", [list(copies), targets], options, "", threads
+        Hit(
+            copy,
+            int(target),
+            float(identity),
+            int(query_start) - 1,
+            int(target_start) - 1,
+            *aligned,
         )
-        for query in indices[int(a)]
+        for query, target, identity, query_start, target_start, *aligned in rows
+        for copy in indices[int(query)]
     ]
 
 
@@ -85,18 +91,10 @@ def _run(
     with TemporaryDirectory(prefix="pssp-") as folder:
         names = [f"input{number}.fasta" for number in range(len(inputs))]
         for name, sequences in zip(names, inputs, strict=True):
-            Path(folder, name).write_text("".join(f">{i}\n{a}\n" for i, a in enumerate(sequences)))
-        arguments = [
-            command,
-            *names,
-            "result",
-            "scratch",
-            *options,
-            "--threads",
-            thread_count(threads),
-            "-v",
-            1,
-        ]
+            records = (f">{index}\n{sequence}\n" for index, sequence in enumerate(sequences))
+            Path(folder, name).write_text("".join(records))
+        arguments = [command, *names, "result", "scratch", *options]
+        arguments += ["--threads", thread_count(threads), "-v", 1]
         done = subprocess.run(
             ["mmseqs", *map(str, arguments)], cwd=folder, capture_output=True, text=True
         )

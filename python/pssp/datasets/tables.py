@@ -1,40 +1,48 @@
-"""Data sets as rows of the table, whose extra columns pass through every step."""
+"""Data sets as lists of records, whose tracks, breaks and other columns pass through every step."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from pssp.errors import InputError
 from pssp.files import PathLike
-from pssp.formats.proteins import read_proteins
-from pssp.formats.table import Row, chain_of, has_column, read_rows, tsv_row
-from pssp.outputs import write_text
+from pssp.formats.proteins import read_labelled
+from pssp.formats.table import write_chains
+from pssp.records import Protein
+
+Record = TypeVar("Record", bound=Protein)
 
 
-def read_set(*paths: PathLike) -> list[Row]:
-    """The rows of tables, or of FASTA files, which give only `id` and `sequence`."""
-    rows: list[Row] = []
+def read_set(*paths: PathLike) -> list[Protein]:
+    """The proteins of tables, FASTA files and folders of them. One with any track is a `Chain`."""
+    proteins: list[Protein] = []
     for path in map(Path, paths):
         if path.is_dir():
-            rows += read_set(*sorted(path.glob("[!.]*")))
-            continue
-        proteins = read_proteins(path, allow_dna=True)
-        if not has_column(path, "sequence"):
-            rows += [{"id": each.id, "sequence": each.sequence} for each in proteins]
-            continue
-        for protein, (line, row) in zip(proteins, read_rows(path), strict=True):
-            if row.get("ss3") or row.get("ss8"):
-                chain = chain_of(row, path, line)
-                row |= {name: states for name in ("ss3", "ss8") if (states := getattr(chain, name))}
-            rows.append(row | {"sequence": protein.sequence})
-    if not rows:
+            inside = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
+            if not inside:
+                raise InputError.at(path, "this folder is empty")
+            proteins += read_set(*inside)
+        else:
+            proteins += read_labelled(path)
+    if not proteins:
         raise InputError(f"{', '.join(map(str, paths))}: there are no chains")
-    return rows
+    return proteins
 
 
-def write_set(path: PathLike, rows: Sequence[Row]) -> None:
-    columns = list(
-        dict.fromkeys(["id", "sequence", *(name for row in rows for name in row if name)])
-    )
-    write_text(
-        path, map(tsv_row, [columns, *([row.get(name, "") for name in columns] for row in rows)])
-    )
+def write_set(path: PathLike, proteins: Sequence[Protein]) -> None:
+    write_chains(path, proteins, columns=True)
+
+
+def cell(protein: Protein, column: str) -> str:
+    """Its text in one of the other columns, which is empty if there is no such column."""
+    return (protein.columns or {}).get(column.lower(), "")
+
+
+def with_cell(record: Record, column: str, text: str) -> Record:
+    return replace(record, columns={**(record.columns or {}), column: text})
+
+
+def breaks_within(protein: Protein, start: int, end: int) -> tuple[int, ...]:
+    """The breaks of the stretch `start:end`, counted from its start."""
+    return tuple(position - start for position in protein.breaks if start < position < end)

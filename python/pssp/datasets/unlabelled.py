@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from pssp.datasets import mmseqs
-from pssp.formats.table import Row
+from pssp.datasets.tables import breaks_within
 from pssp.inference.model import Model
 from pssp.inference.windows import equal_pieces
 from pssp.parallel import thread_count, thread_map
@@ -21,9 +21,9 @@ _MOST_COIL = 0.6
 _MOST_CONFIDENCE = 7.5
 
 
-def pick(rows: Sequence[Row], *, threads: int | None = None) -> list[Row]:
+def pick(proteins: Sequence[Protein], *, threads: int | None = None) -> list[Protein]:
     """One piece from each family, unless `fast` calls it mostly coil or is already sure of it."""
-    pieces = list(_pieces(rows))
+    pieces = list(_pieces(proteins))
     sequences = [piece.sequence for piece in pieces]
     numbers = mmseqs.cluster(sequences, _IDENTITY, sensitivity=_SENSITIVITY, threads=threads)
     clusters = defaultdict(list)
@@ -35,17 +35,18 @@ def pick(rows: Sequence[Row], *, threads: int | None = None) -> list[Row]:
     }
     candidates = [piece for piece in dict.fromkeys(pieces) if piece in chosen]
     return [
-        {"id": each.id, "sequence": each.sequence}
-        for each in thread_map(Model("fast").predict, candidates, thread_count(threads))
-        if each.ss3.count("C") < _MOST_COIL * len(each)
-        and np.mean(list(map(int, each.confidence))) < _MOST_CONFIDENCE
+        Protein(prediction.id, prediction.sequence, breaks=prediction.breaks)
+        for prediction in thread_map(Model("fast").predict, candidates, thread_count(threads))
+        if prediction.ss3.count("C") < _MOST_COIL * len(prediction)
+        and np.mean(list(map(int, prediction.confidence))) < _MOST_CONFIDENCE
     ]
 
 
-def _pieces(rows: Sequence[Row]) -> Iterator[Protein]:
-    for row in rows:
-        if len(row["sequence"]) >= _SHORTEST:
-            parts = equal_pieces(len(row["sequence"]), _LONGEST)
+def _pieces(proteins: Sequence[Protein]) -> Iterator[Protein]:
+    for protein in proteins:
+        if len(protein.sequence) >= _SHORTEST:
+            parts = equal_pieces(len(protein.sequence), _LONGEST)
             for part in parts:
                 span = f"/{part.start + 1}-{part.stop}" if len(parts) > 1 else ""
-                yield Protein(row["id"] + span, row["sequence"][part])
+                breaks = breaks_within(protein, part.start, part.stop)
+                yield Protein(protein.id + span, protein.sequence[part], breaks=breaks)

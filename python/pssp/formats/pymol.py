@@ -28,9 +28,11 @@ for name, levels in PSSP_COLOURS.values():
 def pssp_chains(atoms):
     """The letter of each loaded residue, by object and chain, within a range of atoms' serials."""
     rows, chains = [], dict()
-    keep = "if atoms[0] <= ID <= atoms[1]: rows.append((model, segi, chain, resi, oneletter))"
-    cmd.iterate("name CA and not elem Ca", keep, space=dict(rows=rows, atoms=atoms))
-    for model, segment, chain, number, letter in rows:
+    keep = "rows.append((model, segi, chain, resi, oneletter, ID))"
+    cmd.iterate("name CA and not elem Ca", keep, space=dict(rows=rows))
+    for model, segment, chain, number, letter, serial in rows:
+        if not atoms[0] <= serial <= atoms[1]:
+            continue
         residues = chains.setdefault((model, chain), dict())
         residues.setdefault((model, segment, chain, number), letter)
     return chains
@@ -72,7 +74,8 @@ def pssp_colour(protein, sequence, ss3, chain=None, numbers=None, atoms=(-(2**31
             continue
         for key, index in pairs:
             colours[key] = cmd.get_color_index(PSSP_COLOURS[ss3[index]][0])
-    paint = "if atoms[0] <= ID <= atoms[1]: color = colours.get((model, segi, chain, resi), color)"
+    paint = "color = colours.get((model, segi, chain, resi), color)"
+    paint += " if atoms[0] <= ID <= atoms[1] else color"
     cmd.alter("all", paint, space=dict(colours=colours, atoms=atoms))
     cmd.recolor()
     print("pssp: coloured %d of the %d residues of %a" % (len(colours), len(sequence), protein))

@@ -21,6 +21,8 @@ def recognise(document: Document) -> bool:
 
 
 def read(document: Document) -> Iterator[Chain]:
+    if document.text.removesuffix("\n").endswith(":secstr"):
+        raise document.error("the file is cut off after its last header")
     for name, group in groupby(records(document), lambda record: record[1].rpartition(":")[0]):
         id, entries = name.replace(":", "_"), list(group)
         line = entries[0][0]
@@ -61,5 +63,5 @@ def _blanks_restored(lines: list[str], sequence: list[str]) -> str:
     whole = "".join(lines)
     if len(whole) == sum(map(len, sequence)) or "".join(lines[len(sequence) :]).strip():
         return whole
-    pairs = zip(lines, sequence, strict=False)
+    pairs = zip(lines or [""], sequence, strict=False)
     return "".join(states.rstrip().ljust(len(residues)) for states, residues in pairs)

@@ -1,6 +1,8 @@
 """What coordinates say of each residue: its state, its angles and its accessible area."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,13 +29,13 @@ class Geometry:
 
     def __init__(self, positions: Floats, chains: Sequence[Sequence[Residue]]) -> None:
         self._positions = positions
-        self._residues = [residue for chain in chains for residue in chain]
+        self._residues = [*chain.from_iterable(chains)]
         indices = [residue.atoms[name] for residue in self._residues for name in _BACKBONE]
         self._backbone = positions[indices].reshape(-1, len(_BACKBONE), 3)
         nitrogens, carbons = self._backbone[:, 0], self._backbone[:, 2]
         bonds = np.linalg.norm(nitrogens[1:] - carbons[:-1], axis=1)
         self.after_gap: NDArray[np.bool_] = np.append(True, bonds > LONGEST_PEPTIDE_BOND)
-        self.after_gap[np.cumsum([len(chain) for chain in chains])[:-1]] = True
+        self.after_gap[np.cumsum(list(map(len, chains)))[:-1]] = True
 
     def states(self) -> str:
         """DSSP's eight states, as MDTraj assigns them."""
@@ -61,19 +63,16 @@ class Geometry:
 
     def areas(self) -> Floats:
         """What water can reach, in square ångströms. Other chains cover a residue; ligands do not."""
-        names = [name for residue in self._residues for name in residue.atoms]
-        indices = np.array(
-            [index for residue in self._residues for index in residue.atoms.values()]
-        )
-        counts = [len(residue.atoms) for residue in self._residues]
-        owners = np.repeat(np.arange(len(counts)), counts)
-        radius_of = {name: _radius(name) for name in set(names)}
-        radii = np.array([radius_of[name] for name in names], np.float32)
+        atoms = [residue.atoms for residue in self._residues]
+        indices = np.fromiter(chain.from_iterable(map(dict.values, atoms)), np.intp)
+        radii = np.fromiter(map(_radius, chain.from_iterable(atoms)), np.float32)
+        owners = np.repeat(np.arange(len(atoms)), list(map(len, atoms)))
         heavy = radii > 0
         areas = open_areas(self._positions[indices[heavy]], radii[heavy] + _WATER_RADIUS)
         return np.bincount(owners[heavy], areas).astype(np.float32)
 
 
+@lru_cache(1 << 12)
 def _radius(atom_name: str) -> float:
     """Zero for hydrogen, deuterium, and the massless sites of force fields."""
     if atom_name.lstrip("0123456789").startswith(("H", "D", "M", "LP")):

@@ -83,9 +83,7 @@ def group_atoms(
     """
     residues = []
     latest: dict[tuple[str, str, str, int], Residue] = {}
-    for start, end in _runs(atom_names, residue_keys):
-        # Going backwards, the first atom of each name is the one that stays.
-        atoms = {atom_names[index]: index for index in range(end - 1, start - 1, -1)}
+    for start, atoms in _pieces(atom_names, residue_keys):
         piece = residue_at(start, atoms)
         place = piece.chain, piece.segment, piece.number, piece.ter_records
         earlier = latest.get(place)
@@ -99,24 +97,29 @@ def group_atoms(
     return residues
 
 
-def _runs(atom_names: list[str], keys: Sequence[object]) -> Iterator[tuple[int, int]]:
+def _pieces(atom_names: list[str], keys: Sequence[object]) -> Iterator[tuple[int, dict[str, int]]]:
+    """The first index, and all indices by name, of each run of atoms with one key."""
     changes = compress(range(1, len(keys)), map(ne, keys, keys[1:]))
     for start, end in pairwise([0, *changes, len(keys)] if keys else []):
         names = atom_names[start:end]
-        if names.count("CA") < 2:
-            yield start, end
-        else:  # two conformations, or two residues under one name and number
-            repeats = [index for index, name in enumerate(names, start) if name == names[0]]
-            yield from pairwise([*repeats, end])
+        atoms = dict(zip(names, range(start, end), strict=False))
+        if len(atoms) < len(names):
+            # Other conformations, or another residue under the same name and number.
+            atoms, may_be_two = {}, names.count("CA") > 1
+            for index, name in enumerate(names, start):
+                if may_be_two and name in atoms:
+                    yield start, atoms
+                    start, atoms = index, {}
+                atoms.setdefault(name, index)
+        yield start, atoms
 
 
 def _continues(earlier: Residue, piece: Residue) -> bool:
     """Whether `piece` is more of the residue that has its number, or another conformation of it."""
     if piece.conformation and piece.conformation != earlier.conformation:
         return True
-    two_alpha_carbons = "CA" in earlier.atoms and "CA" in piece.atoms
     same_amino_acid = piece.name == earlier.name and bool(amino_acid_letter(piece.name))
-    return same_amino_acid and not two_alpha_carbons
+    return same_amino_acid and earlier.atoms.keys().isdisjoint(piece.atoms)
 
 
 def _identify(residue: Residue) -> None:

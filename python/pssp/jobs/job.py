@@ -68,4 +68,4 @@ class Job(Protocol):
         """The work that follows the first `skipped` proteins, in order."""
 
     def earlier_ids(self) -> Iterator[str]:
-        """The ids of all that the shards before this one may predict."""
+        """The ids that the shards before this one may predict: at least those that it repeats."""

@@ -97,5 +97,8 @@ class ProteinJob:
         return map(_Batch, batches(islice(proteins, skipped, None), residues))
 
     def earlier_ids(self) -> Iterator[str]:
+        own_ids = None if self._kept is None else {protein.id.lower() for protein in self._kept}
         for source, share in self._earlier:
-            yield from (protein.id for protein in source.read(share, lenient=True))
+            for protein in source.read(share, lenient=True):
+                if own_ids is None or protein.id.lower() in own_ids:
+                    yield protein.id

@@ -4,19 +4,25 @@ import pytest
 from conftest import ROOT
 from pssp import Chain
 from pssp.alphabets import STATES8, encode_residues, spell
-from pssp.inference.model import Member
+from pssp.graphs.builder import Graph, InputRange
+from pssp.tracks import output_columns
 from pssp.training import recipe as recipes
 from pssp.training.batches import Collator, residue_table
-from pssp.training.data import Example, Pool
+from pssp.training.losses import weighted_loss
 from pssp.training.networks import blocks, mixed
-from pssp.training.networks.base import bidirectional_lstm, cross_entropy
 from pssp.training.networks.build import build_network
 from pssp.training.networks.decoder import _energies
+from pssp.training.networks.lstm import bidirectional_lstm
+from pssp.training.networks.restore import inherit, restore
+from pssp.training.plan import Example, Pool
 from samples import sequences
 
 TABLE = residue_table("one-hot", standardise=False)
+FURTHER = ["p_disorder", "rsa", "psi"]
 SETTINGS = {
-    "blocks": recipes.BlocksSettings(kind="blocks", width=16, blocks="cgr", stride=4),
+    "blocks": recipes.BlocksSettings(
+        kind="blocks", width=16, blocks="cgr", track_blocks="rg", stride=4
+    ),
     "lean": recipes.BlocksSettings(kind="blocks", width=16, blocks="cgr", gate="relu", norm="rms"),
     "bilstm": recipes.BiLSTMSettings(kind="bilstm", width=6),
     "s1d": recipes.BiLSTMSettings(kind="bilstm", width=6, shared_head=True),
@@ -24,6 +30,7 @@ SETTINGS = {
     "gru": recipes.RecurrentSettings(kind="gru", width=6),
     "encoder-decoder": recipes.DecoderSettings(kind="encoder-decoder", width=6, states=3),
     "attention": recipes.DecoderSettings(kind="attention", width=6),
+    "own-state": recipes.DecoderSettings(kind="attention", width=6, feed_own_state=True),
     "mended": recipes.DecoderSettings(
         kind="attention", width=6, attention_width=4, positions=True, feed_label=False
     ),
@@ -32,9 +39,34 @@ SETTINGS = {
 
 @pytest.fixture(scope="module", params=SETTINGS)
 def network(request):
-    built, rng = build_network(SETTINGS[request.param], 20), np.random.default_rng(0)
-    built.set_weights([each + rng.normal(0, 0.25, each.shape) for each in built.get_weights()])
+    return shaken(SETTINGS[request.param], FURTHER)
+
+
+def shaken(settings, further_tracks=(), spread=0.25):
+    built, rng = build_network(settings, 20, further_tracks), np.random.default_rng(0)
+    built.set_weights([each + rng.normal(0, spread, each.shape) for each in built.get_weights()])
     return built
+
+
+def exported(network, sequence, graph=None):
+    return network.runner(network.export(TABLE, graph))(encode_residues(sequence))
+
+
+def fixed_scales():
+    return Graph(int8=True, input_ranges=[InputRange(-30, 30)] * 99)
+
+
+def outputs(network, inputs):
+    """Keras's logits through each track's activation."""
+    logits = run(network, inputs)
+    activations = {"p3": "softmax", "p8": "softmax", "psi": "linear"}
+    parts = [
+        keras.activations.get(activations.get(name, "sigmoid"))(
+            keras.ops.array(logits[..., columns])
+        )
+        for name, columns in output_columns(network.tracks).items()
+    ]
+    return np.concatenate(parts, -1)
 
 
 def batch(network, proteins, labels, length=None):
@@ -43,7 +75,7 @@ def batch(network, proteins, labels, length=None):
         Example(Chain(id="a", sequence=a, ss8=b), slice(0, len(a)), pool)
         for a, b in zip(proteins, labels, strict=True)
     ]
-    return Collator(TABLE, network.states, 0.5)(examples, length)
+    return Collator(TABLE, dict.fromkeys(network.tracks, 0.5))(examples, length)
 
 
 def run(network, inputs):
@@ -54,7 +86,8 @@ def test_padding_changes_neither_loss_nor_prediction(network):
     proteins, labels = ["MKVLAAGWC", "MKV"], ["CHH?EEBTS", "CGI"]
     tight, loose = batch(network, proteins, labels), batch(network, proteins, labels, 23)
     losses = [
-        float(cross_entropy(targets, network(inputs))[0]) for inputs, targets in (tight, loose)
+        float(weighted_loss(network.tracks)(targets, network(inputs))[0])
+        for inputs, targets in (tight, loose)
     ]
     assert losses[0] == pytest.approx(losses[1], rel=1e-5)
     alone = run(network, batch(network, proteins[1:], labels[1:])[0])
@@ -65,20 +98,56 @@ def test_padding_changes_neither_loss_nor_prediction(network):
 def test_the_export_agrees_with_keras(network, length):
     """A decoder that is fed the export's own states must give the export's probabilities."""
     [sequence] = sequences(1, length, length)
-    exported = Member(network.export(TABLE, int8=False), batched=False)(encode_residues(sequence))
-    own = spell(exported[:, -network.states :].argmax(1), STATES8 if network.states == 8 else "HEC")
+    exact = exported(network, sequence)
+    states = exact[:, output_columns(network.tracks)[f"p{network.states}"]]
+    own = spell(states.argmax(1), STATES8 if network.states == 8 else "HEC")
     np.testing.assert_allclose(
-        exported, np.exp(run(network, batch(network, [sequence], [own])[0])[0]), atol=2e-5
+        exact, outputs(network, batch(network, [sequence], [own])[0])[0], atol=5e-5
     )
-    quantised = Member(network.export(TABLE, int8=True), batched=False)(encode_residues(sequence))
-    assert np.abs(quantised - exported).mean() < 0.02
+    assert np.abs(exported(network, sequence, Graph(int8=True)) - exact).mean() < 0.04
 
 
 def test_an_export_has_no_way_to_see_labels(network):
-    assert [
-        each.name
-        for each in Member(network.export(TABLE, int8=True), batched=False).session.get_inputs()
-    ] == ["inputs"]
+    session = network.runner(network.export(TABLE)).session
+    assert [each.name for each in session.get_inputs()] == ["inputs"]
+
+
+@pytest.mark.parametrize("name", ["blocks", "lean"])
+@pytest.mark.parametrize("length", [1, 9, 70])
+def test_with_fixed_scales_a_protein_is_the_same_in_any_batch(name, length):
+    network = shaken(SETTINGS[name], FURTHER)
+    member = network.runner(network.export(TABLE, fixed_scales()))
+    proteins = np.stack(list(map(encode_residues, sequences(7, length, length))))
+    np.testing.assert_array_equal(member.run_equal_lengths(proteins), list(map(member, proteins)))
+
+
+@pytest.mark.parametrize(
+    ("graph", "tolerance"),
+    [(lambda: None, 0), (lambda: Graph(int8=True), 0.02), (fixed_scales, 0.02)],
+)
+def test_weights_are_read_back_from_each_kind_of_graph(graph, tolerance):
+    trained, fresh = (
+        shaken(SETTINGS["blocks"], FURTHER),
+        build_network(SETTINGS["blocks"], 20, FURTHER),
+    )
+    restore(fresh, trained.export(TABLE, graph()))
+    for found, wanted in zip(fresh.get_weights(), trained.get_weights(), strict=True):
+        np.testing.assert_allclose(found, wanted, atol=tolerance)
+
+
+def test_added_blocks_and_heads_change_nothing_at_first():
+    earlier = shaken(SETTINGS["blocks"], ["psi"])
+    settings = SETTINGS["blocks"].model_copy(update={"blocks": "cgrrg", "track_blocks": "rgc"})
+    grown = build_network(settings, 20, FURTHER)
+    inherit(grown, earlier)
+    kept = np.delete(exported(grown, "MKVLAAGWC"), [11, 12], axis=1)
+    np.testing.assert_allclose(kept, exported(earlier, "MKVLAAGWC"), atol=1e-5)
+
+
+def test_a_decoder_fed_its_own_state_ignores_the_labels():
+    network = shaken(SETTINGS["own-state"])
+    first, second = (run(network, batch(network, ["MKVL"], [a])[0]) for a in ("CHHH", "EEEE"))
+    np.testing.assert_array_equal(first, second)
 
 
 def test_the_decoder_is_trained_on_the_labels_before_each_residue():
@@ -126,13 +195,9 @@ def test_the_written_out_gradients_of_convolution_and_norm():
 
 def test_blocks_in_bfloat16_follow_their_float32_export(monkeypatch):
     monkeypatch.setattr(blocks, "product_dtype", lambda width: "bfloat16")
-    network, rng = build_network(SETTINGS["lean"], 20), np.random.default_rng(0)
-    network.set_weights([each + rng.normal(0, 0.1, each.shape) for each in network.get_weights()])
-    exported = Member(network.export(TABLE, int8=False), batched=False)(
-        encode_residues("MKVLAAGWC")
-    )
-    trained = np.exp(run(network, batch(network, ["MKVLAAGWC"], ["CHHHEEBTS"])[0])[0])
-    assert 0 < np.abs(trained - exported).max() < 0.03
+    network = shaken(SETTINGS["lean"], spread=0.1)
+    trained = outputs(network, batch(network, ["MKVLAAGWC"], ["CHHHEEBTS"])[0])[0]
+    assert 0 < np.abs(trained - exported(network, "MKVLAAGWC")).max() < 0.03
 
 
 def test_the_cpu_loop_is_keras_own_lstm_which_cudnn_can_run():

@@ -1,20 +1,25 @@
 import json
+import logging
 import os
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pssp
 import pytest
+from conftest import ROOT
 from pssp.alphabets import spell
+from pssp.inference.model import locate
 from pssp.inference.model_file import count_trained_on, read_card
 from pssp.training import loop
 from pssp.training.batches import Masking
 from pssp.training.checkpoint import Checkpoint
-from pssp.training.data import Pool, plan_epoch, read_clusters
 from pssp.training.grid import search
-from pssp.training.recipe import Schedule, Source, read_recipe
+from pssp.training.plan import Pool, plan_epoch
+from pssp.training.recipe import Crops, Schedule, Source, read_recipe, with_files
 from pssp.training.run import train
+from pssp.training.sources import read_clusters
 from samples import UBIQUITIN, learnable_table
 
 RECIPE = """
@@ -30,12 +35,14 @@ dropout = 0.1
 
 [optimiser]
 learning_rate = 0.03
+average_steps = 3
 
 [schedule]
 epochs = 3
 batch_proteins = 8
 masking = 0.05
 """
+FAST = read_card(locate("fast")[0]).recipe["network"]
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +96,7 @@ def test_the_command_trains_exports_and_predicts(cli, data, tmp_path):
     )
     assert card["validation"]["q8"] > 90
     assert (card["format_version"], card["recipe"]["network"]["blocks"], len(card["data"])) == (
-        1,
+        2,
         "gr",
         2,
     )
@@ -121,6 +128,26 @@ def test_a_checkpoint_of_another_recipe_or_other_data_is_refused(data, model):
         trained(data, model.parent, seed=1)
     with pytest.raises(pssp.InputError, match="other data"):
         trained(data, model.parent, validation="train.tsv")
+
+
+def test_a_finished_model_is_not_replaced_by_another(data, model, tmp_path):
+    kept = shutil.copy(model, tmp_path)
+    with pytest.raises(pssp.InputError, match="this model is from another recipe"):
+        trained(data, tmp_path, seed=1)
+    assert (tmp_path / "model.pssp").read_bytes() == model.read_bytes()
+    shutil.copy(locate("fast")[0], kept)
+    with pytest.raises(pssp.InputError, match="the run starts from this model"):
+        trained(data, tmp_path, start=str(tmp_path), encodings=["one-hot"], network=FAST)
+
+
+def test_a_checkpoint_of_format_1_resumes(data, tmp_path):
+    """It was written by pssp 0.1.0, five batches into the second epoch of `settings`."""
+    shutil.copy(ROOT / "tests/stored/format-1.checkpoint.npz", tmp_path / "morgan.checkpoint.npz")
+    network = {"kind": "blocks", "width": 4, "blocks": "gr", "dropout": 0.1}
+    trained(data, tmp_path, network=network, optimiser={"learning_rate": 0.03})
+    np.testing.assert_allclose(
+        weights(tmp_path), np.load(ROOT / "tests/stored/format-1.weights.npy"), atol=0.02
+    )
 
 
 def test_early_stopping_and_members_trained_apart(data, tmp_path):
@@ -162,6 +189,89 @@ def test_attention_trains_and_predicts_in_windows(data, tmp_path):
     found = pssp.attention_map(UBIQUITIN, path)
     np.testing.assert_allclose(found.sum(1), 1, atol=1e-5)
     assert (found.argmax(1) == np.arange(76)).mean() > 0.9
+
+
+def test_a_decoder_learns_from_its_own_states_on_crops(data, tmp_path):
+    network = {"kind": "encoder-decoder", "width": 24, "dropout": 0, "feed_own_state": True}
+    path = trained(
+        data,
+        tmp_path,
+        network=network | {"window": 8, "overlap": 0.5},
+        schedule={"epochs": 5, "batch_proteins": 16, "crops": {"first": 2, "last": 8, "epochs": 3}},
+    )
+    assert read_card(path).validation["q3"] > 60
+
+
+def test_crops_grow_and_cover_every_residue(data):
+    source = Source(file="train.tsv")
+    pools = [Pool(source, read_clusters(source, data, 8))]
+    schedule = Schedule(epochs=2, batch_proteins=4, crops=Crops(first=2, last=8))
+    first, second = (
+        [each for batch in plan_epoch(pools, schedule, 0, epoch) for each in batch]
+        for epoch in (0, 1)
+    )
+    assert len(first[0]) <= 4 < len(first[-1])
+    assert set(map(len, second)) == {8}
+    seen = {(each.chain.id, at) for each in first for at in range(each.part.start, each.part.stop)}
+    assert len(seen) == sum(map(len, pools[0].chains))
+
+
+def test_no_example_spans_a_break(file):
+    path = file("id\tsequence\tss8\tbreaks\na\tMKVLAAGWC\tCHHHCCEEC\t5\n")
+    source = Source(file=path.name)
+    pools = [Pool(source, read_clusters(source, path.parent, 8))]
+    [batch] = plan_epoch(pools, Schedule(epochs=1, batch_proteins=9), 0, 0)
+    assert sorted((each.sequence, each.chain.ss8[each.part]) for each in batch) == [
+        ("AGWC", "CEEC"),
+        ("MKVLA", "CHHHC"),
+    ]
+
+
+def test_a_users_file_is_never_cut_by_the_recipes_sampling(data):
+    sampled = {"file": "x", "cluster": "cluster30", "resample": False, "max_residues": 50}
+    recipe = read_recipe(data / "recipe.toml", {"train": [sampled]})
+    [source] = with_files(recipe, data / "train.tsv", None).train
+    assert sum(map(len, read_clusters(source, data, 8))) == 121
+
+
+def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplog):
+    recipe = read_recipe(
+        ROOT / "recipes/tune.toml",
+        {
+            "start": "fast",
+            "train.0.teacher": "fast",
+            "encodings": ["one-hot"],
+            "network": FAST,
+            "schedule.epochs": 1,
+        },
+    )
+    with caplog.at_level(logging.INFO, "pssp"):
+        path = train(
+            with_files(recipe, data / "train.tsv", None), tmp_path, data=tmp_path, threads=1
+        )
+    assert "12 chain(s) of train.tsv are held out. Their relatives" in caplog.text
+    chains = pssp.read_labels(data / "train.tsv")
+    held_out = [chain for chain in chains if not count_trained_on(path, [chain.sequence])]
+    assert len(held_out) == 12
+    before = pssp.score(held_out, pssp.predict(held_out, "fast", allow_dna=True)).q3
+    assert f"Started from fast: validation Q3 {before:.2f}" in caplog.text
+    assert read_card(path).tracks == read_card(locate("fast")[0]).tracks
+
+
+def test_a_tiny_model_trains_on_jax(cli_process, data, tmp_path):
+    network = 'network={kind="blocks", width=8, blocks="gr", norm="rms"}'
+    cli_process(
+        "train",
+        data / "recipe.toml",
+        "--data",
+        data,
+        "--set",
+        network,
+        "-o",
+        tmp_path,
+        env={"KERAS_BACKEND": "jax"},
+    )
+    assert read_card(tmp_path / "model.pssp").validation["q3"] > 80
 
 
 def test_masking_shows_residues_as_x_and_falls_to_none():
@@ -222,7 +332,7 @@ def test_a_start_of_another_shape_is_refused(data, tmp_path, settings, message):
         trained(data, tmp_path, start="fast", **settings)
 
 
-def test_the_grid_resumes(data, tmp_path):
+def test_the_grid_resumes(data, tmp_path, monkeypatch):
     def run():
         found = search(
             data / "recipe.toml",
@@ -235,12 +345,14 @@ def test_the_grid_resumes(data, tmp_path):
 
     first = run()
     assert first[0][1]["parameters"] < first[1][1]["parameters"]
+    monkeypatch.setattr(loop.Trainer, "train", lambda _: pytest.fail("trained again"))
     assert run() == first
 
 
 def test_two_devices_train_to_the_same_weights_as_one(data, tmp_path):
     network = {"kind": "bilstm", "width": 4, "dropout": 0}
     settings = {"network": network, "schedule.epochs": 1, "schedule.batch_proteins": 15}
+    settings["encodings"] = ["one-hot", "morgan"]  # the second member is compared
     script = f"""
 import pssp.training, tensorflow as tf
 [cpu] = tf.config.list_physical_devices("CPU")
@@ -274,8 +386,8 @@ def test_a_head_on_the_smallest_esm2(data, tmp_path, hugging_face):
 
 
 def test_each_epoch_draws_one_member_of_each_cluster(data):
-    source = Source(file="", cluster="cluster30")
-    pools = [Pool(source, read_clusters(source, data / "train.tsv", 8))]
+    source = Source(file="train.tsv", cluster="cluster30")
+    pools = [Pool(source, read_clusters(source, data, 8))]
     drawn = [
         {
             each.chain.id
@@ -301,7 +413,7 @@ def test_each_epoch_draws_one_member_of_each_cluster(data):
             ("learning_rate = 0.03", 'name = "cocob-modified"\ndecay = 0.5'),
             "COCOB has no learning rate or schedule",
         ),
-        (("[schedule]", "[schedule"), "not valid TOML.*line 15"),
+        (("[schedule]", "[schedule"), "not valid TOML.*line 16"),
         (("batch_proteins = 8", ""), "either batch_proteins or batch_residues"),
     ],
 )

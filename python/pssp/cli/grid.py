@@ -3,12 +3,17 @@ from typing import Any
 
 import click
 
+from pssp.cli import options
 from pssp.cli.train import recipe_options
 from pssp.errors import needs_extra
 from pssp.report.tables import Table
 
 
-@click.command()
+@click.command(
+    epilog=options.examples(
+        "pssp grid recipes/gru.toml --vary 'network.width=[200,300]' -o runs/grid"
+    )
+)
 @recipe_options
 @click.option(
     "--vary", multiple=True, required=True, metavar="NAME=[VALUES]",

@@ -7,7 +7,7 @@ from pssp.inference.model import shipped_models
 from pssp.report.models import card_text, describe, overview, trade_figure
 
 
-@click.command()
+@click.command(epilog=options.examples("pssp models", "pssp models default"))
 @click.argument("model", required=False)
 @options.as_json
 @click.option(

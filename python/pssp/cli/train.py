@@ -10,7 +10,7 @@ recipe_options = options.together(
     click.option("-o", "--output", type=options.PATH, required=True, metavar="DIR"),
     click.option("--data", type=options.PATH, default=".", help="The folder of the recipe's files."),
     click.option("--train", "train_file", type=options.PATH, help="Train on this file instead."),
-    click.option("--validation", type=options.PATH, help="Validate on this file instead."),
+    click.option("--validation", type=options.PATH, help="Validate on this. Default: the recipe's, or a tenth of the chains."),
     click.option(
         "--set", "settings", multiple=True, metavar="NAME=VALUE",
         help="Replace a setting, such as network.width=128.",
@@ -19,7 +19,9 @@ recipe_options = options.together(
 )  # fmt: skip
 
 
-@click.command()
+@click.command(
+    epilog=options.examples("pssp train recipes/tune.toml --train chains.tsv -o runs/tuned")
+)
 @recipe_options
 @click.option("--member", "members", multiple=True, help="Train only this member, as on one node.")
 @options.esm_folder

@@ -1,6 +1,7 @@
-"""Writes ONNX graphs that run one protein at a time, in float32 or with int8 products."""
+"""Writes ONNX graphs in float32 or with int8 products."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -37,15 +38,39 @@ def quantise_columns(matrix: Array) -> tuple[Array, Array]:
     return np.rint(matrix / scale).astype(np.int8), floats(scale.squeeze(-2))
 
 
+@dataclass(frozen=True, slots=True)
+class InputRange:
+    """The values that the 256 levels of an int8 product's input cover. Others are clipped."""
+
+    low: float
+    high: float
+
+    def scale_and_zero(self) -> tuple[Array, Array]:
+        low, high = min(self.low, 0), max(self.high, 0)
+        scale = max(high - low, 1e-6) / 255
+        return floats(scale), np.array(round(-low / scale), np.uint8)
+
+
 class Graph:
     """A graph under construction, whose methods add nodes and return the names of their results.
 
     With `weights_file`, large constants go straight to that file, which must stay beside the graph.
+
+    An int8 product scales its input by that input's own range, unless `input_ranges` has a fixed
+    one for each product, in order. Only then is a protein's result the same in any batch.
     """
 
-    def __init__(self, *, int8: bool, weights_file: Path | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        int8: bool,
+        weights_file: Path | None = None,
+        input_ranges: Sequence[InputRange] | None = None,
+    ) -> None:
         self.int8 = int8
         self._weights_file = weights_file
+        self._input_ranges = input_ranges
+        self._product_inputs: list[str] = []
         self._names = count()
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[onnx.TensorProto] = []
@@ -58,7 +83,7 @@ class Graph:
         body._names = self._names
         return body
 
-    def input(self, dtype: type, shape: Sequence[int | str], name: str | None = None) -> str:
+    def input(self, dtype: type, shape: Sequence[int | str | None], name: str | None = None) -> str:
         name = name or self._name()
         self._inputs.append(_describe(name, dtype, shape))
         return name
@@ -66,7 +91,7 @@ class Graph:
     def output(
         self,
         value: str,
-        shape: Sequence[int | str],
+        shape: Sequence[int | str | None],
         name: str | None = None,
         dtype: type = np.float32,
     ) -> None:
@@ -103,12 +128,23 @@ class Graph:
         self, x: str, kernel: Array, bias: Array | None = None, *, exact: bool = False
     ) -> str:
         """`x @ kernel + bias`; in float32 even in an int8 graph if `exact`."""
-        if self.int8 and not exact:
-            tail: list[Value] = [] if bias is None else ["", bias]
-            weights, scale = quantise_columns(kernel)
-            return self.op("DynamicQuantizeMatMul", x, weights, scale, *tail, domain=RUNTIME_DOMAIN)
+        if not exact:
+            self._product_inputs.append(x)
+            if self.int8:
+                return self._int8_product(x, kernel, bias)
         product = self.op("MatMul", x, kernel)
         return product if bias is None else self.op("Add", product, bias)
+
+    def _int8_product(self, x: str, kernel: Array, bias: Array | None) -> str:
+        weights, weight_scales = quantise_columns(kernel)
+        tail: list[Value] = [] if bias is None else ["", bias]
+        if self._input_ranges is None:
+            return self.op(
+                "DynamicQuantizeMatMul", x, weights, weight_scales, *tail, domain=RUNTIME_DOMAIN
+            )
+        scale, zero = self._input_ranges[len(self._product_inputs) - 1].scale_and_zero()
+        inputs = self.op("QuantizeLinear", x, scale, zero), weights, scale, weight_scales, zero
+        return self.op("MatMulIntegerToFloat", *inputs, *tail, domain=RUNTIME_DOMAIN)
 
     def compact(self, matrices: Array) -> Value:
         """Float32 weights (..., outputs, inputs) that an int8 graph stores in a byte each."""
@@ -128,11 +164,25 @@ class Graph:
         model = helper.make_model(self.proto(), opset_imports=_OPSETS, ir_version=_IR_VERSION)
         return bytes(model.SerializeToString())
 
+    def serialise_extremes(self) -> bytes:
+        """The graph with a further output, `extremes`, from which to choose `input_ranges`.
+
+        It has a row for each product that could be in int8: its least and its greatest input.
+        """
+        extremes = [
+            self.op("Reshape", self.op(reduction, x), ints(1))
+            for x in self._product_inputs
+            for reduction in ("ReduceMin", "ReduceMax")
+        ]
+        rows = self.op("Reshape", self.op("Concat", *extremes, axis=0), ints(-1, 2))
+        self.output(rows, [len(self._product_inputs), 2], "extremes")
+        return self.serialise()
+
     def _name(self) -> str:
         return f"t{next(self._names)}"
 
 
-def _describe(name: str, dtype: type, shape: Sequence[int | str]) -> onnx.ValueInfoProto:
+def _describe(name: str, dtype: type, shape: Sequence[int | str | None]) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(
         name, helper.np_dtype_to_tensor_dtype(np.dtype(dtype)), shape
     )

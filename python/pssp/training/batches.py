@@ -1,6 +1,6 @@
 """Turns planned batches into the arrays that Keras trains on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,13 +8,14 @@ import keras
 import numpy as np
 from numpy.typing import NDArray
 
-from pssp.alphabets import EIGHT_TO_THREE, STATES8, encode_residues
+from pssp.alphabets import UNLABELLED, encode_residues
 from pssp.chemistry.encodings import EncodingName, encoding
 from pssp.kernels.padding import pad
+from pssp.tracks import NUMBERS, Floats
 from pssp.training.cache import ResidueCache
-from pssp.training.data import Example, labels_of, padded_length
+from pssp.training.plan import Example, padded_length
+from pssp.training.targets import observed_values, targets_of
 
-Floats = NDArray[np.float32]
 Codes = NDArray[np.uint8]
 Batch = tuple[dict[str, Floats], Floats]
 
@@ -46,12 +47,12 @@ class Masking:
 class Collator:
     """Attributes:
     features: A row for each residue code, or a language model's embeddings.
+    loss_weights: The network's tracks, in order, and each one's weight in the loss.
     replicas: The devices that share each batch.
     """
 
     features: Floats | ResidueCache
-    states: int
-    ss3_weight: float
+    loss_weights: Mapping[str, float]
     replicas: int = 1
 
     def __call__(
@@ -60,46 +61,48 @@ class Collator:
         length: int | None = None,
         hide: Callable[[Codes], Codes] | None = None,
     ) -> Batch:
-        """Return the network's inputs, and targets that carry each residue's share of the loss."""
+        """Return the inputs of a `Network`, and the targets of `weighted_loss`."""
         real = len(examples)
         examples = [*examples, *[examples[0]] * (-real % self.replicas)]
-        padded = pad(
-            [each.chain.sequence[each.part] for each in examples],
-            [labels_of(each.chain)[each.part] for each in examples],
-            length=length,
-            states=3 if self.states == 3 else 8,
-        )
+        padded = pad([example.sequence for example in examples], length=length)
         mask = padded.mask[..., None].astype(np.float32)
-        labels = np.eye(self.states + 1, self.states, dtype=np.float32)[padded.labels]
-        previous = np.pad(labels[:, :-1], ((0, 0), (1, 0), (0, 0)))
-        targets = np.zeros_like(labels)
-        for row, example in enumerate(examples[:real]):
-            targets[row, : len(example)] = self._target(example, labels[row, : len(example)])
-        # Keras divides each replica's summed loss by the number of replicas.
-        targets *= self.replicas / max(targets.sum(), 1)
-        if self.states == 8:
-            ss3 = targets @ EIGHT_TO_THREE * self.ss3_weight
-            targets = np.concatenate([ss3, targets * (1 - self.ss3_weight)], -1)
         if isinstance(self.features, ResidueCache):
-            rows = [self.features[each.chain.sequence][each.part] for each in examples]
-            features = np.stack([np.pad(r, ((0, mask.shape[1] - len(r)), (0, 0))) for r in rows])
+            rows = [self.features[example.chain.sequence][example.part] for example in examples]
+            features = _stack(rows, mask.shape)
         else:
             residues = padded.residues.copy()
             if hide:  # not the filler rows, whose number depends on the devices
                 residues[:real] = hide(residues[:real])
             features = self.features[residues] * mask
-        return {"features": features, "mask": mask, "previous": previous}, targets
+        inputs = {"features": features, "mask": mask}
+        inputs["previous"] = self._previous_labels(examples, mask.shape)
+        return inputs, self._targets(examples[:real], mask.shape)
 
-    def _target(self, example: Example, labels: Floats) -> Floats:
-        source, teacher = example.pool.source, example.pool.soft_labels
-        unlabelled = 1 - labels.sum(1, keepdims=True)
-        coil = np.eye(self.states, dtype=np.float32)[-1]
-        target: Floats = labels + unlabelled * coil * source.unlabelled_as_coil
-        if teacher is None:
-            return target
-        soft = teacher[example.chain.sequence][example.part]
-        soft = soft if self.states == len(STATES8) else soft @ EIGHT_TO_THREE
-        return np.asarray((1 - source.teacher_share) * target + source.teacher_share * soft)
+    def _previous_labels(self, examples: Sequence[Example], shape: tuple[int, ...]) -> Floats:
+        track = NUMBERS["p8" if "p8" in self.loss_weights else "p3"]
+        rows = []
+        for example in examples:
+            states = observed_values(example.chain, track.name) or UNLABELLED * len(example.chain)
+            rows.append(track.to_outputs(UNLABELLED + str(states[example.part][:-1])))
+        return np.nan_to_num(_stack(rows, shape))
+
+    def _targets(self, examples: Sequence[Example], shape: tuple[int, ...]) -> Floats:
+        by_example = [targets_of(example, list(self.loss_weights)) for example in examples]
+        targets, weights = [], []
+        for index, loss_weight in enumerate(self.loss_weights.values()):
+            targets.append(_stack([tracks[index][0] for tracks in by_example], shape))
+            counted = _stack([tracks[index][1] for tracks in by_example], shape)
+            # Keras divides each replica's summed loss by the number of replicas.
+            weights.append(counted * (loss_weight * self.replicas / max(counted.sum(), 1)))
+        return np.concatenate(targets + weights, -1)
+
+
+def _stack(rows: Sequence[Floats], shape: tuple[int, ...]) -> Floats:
+    """Arrays of shape (length, width), padded with zeros to the first two sizes in `shape`."""
+    stacked = np.zeros((*shape[:2], rows[0].shape[1]), np.float32)
+    for index, values in enumerate(rows):
+        stacked[index, : len(values)] = values
+    return stacked
 
 
 class Batches(keras.utils.PyDataset):

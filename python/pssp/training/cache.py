@@ -16,7 +16,8 @@ from pssp.inference.esm import LanguageModel, graph_key
 from pssp.inference.model import Model
 from pssp.outputs import write_whole
 from pssp.parallel import thread_map
-from pssp.training.progress import Progress
+from pssp.tracks import Floats, output_columns
+from pssp.training.progress import ProgressLog
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +37,13 @@ class ResidueCache:
 
     def fill(self, sequences: Iterable[str], threads: int) -> None:
         """Compute what the cache lacks."""
-        missing = [each for each in dict.fromkeys(sequences) if each not in self]
+        missing = [sequence for sequence in dict.fromkeys(sequences) if sequence not in self]
         if not missing:
             return
         self._folder.mkdir(parents=True, exist_ok=True)
         total = sum(map(len, missing))
         log.info("Computing %s residues into %s", f"{total:,}", self._folder)
-        progress, done = Progress(total), 0
+        progress, done = ProgressLog(total), 0
         for length in thread_map(self._store, missing, threads):
             done += length
             progress.report(done, self.name)
@@ -68,14 +69,23 @@ def embeddings(
     )
 
 
-def soft_labels(teacher: Model) -> ResidueCache:
-    """A teacher's probabilities, from cached embeddings where it has them."""
-    if teacher.card.states != 8:
-        raise InputError.at(teacher.path, "a teacher must predict eight states")
-    known = embeddings(teacher.card.language_model) if teacher.card.language_model else None
+class Teacher(ResidueCache):
+    """A model's outputs for all its tracks, from cached embeddings where there are any."""
 
-    def compute(sequence: str) -> NDArray[np.float32]:
-        inputs = known[sequence] if known and sequence in known else teacher.inputs(sequence)
-        return teacher.outputs(inputs)[:, 3:]
+    def __init__(self, model: Model) -> None:
+        if model.card.states != 8:
+            raise InputError.at(model.path, "a teacher must predict eight states")
+        super().__init__(f"teacher-outputs/{model.digest[:16]}", self._outputs)
+        self.tracks = model.card.tracks
+        self._model = model
+        language_model = model.card.language_model
+        self._embeddings = embeddings(language_model) if language_model else None
 
-    return ResidueCache(f"teachers/{teacher.digest[:16]}", compute)
+    def outputs_for(self, sequence: str) -> dict[str, Floats]:
+        outputs = self[sequence]
+        return {name: outputs[:, columns] for name, columns in output_columns(self.tracks).items()}
+
+    def _outputs(self, sequence: str) -> Floats:
+        if self._embeddings and sequence in self._embeddings:
+            return self._model.outputs(self._embeddings[sequence])
+        return self._model.outputs(self._model.inputs(sequence))

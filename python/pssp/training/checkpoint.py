@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from pssp.errors import InputError
 from pssp.graphs.builder import Array
 from pssp.outputs import write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,12 @@ class Epoch:
     validation_q8: float | None
     residues: int
     cpu_seconds: float
+    validation_tracks: Mapping[str, float]
+
+    def cells(self) -> dict[str, object]:
+        cells = asdict(self)
+        scores = cells.pop("validation_tracks")
+        return cells | {f"validation_{name}": value for name, value in scores.items()}
 
 
 @dataclass(slots=True)
@@ -34,7 +41,7 @@ class Checkpoint:
     origin: The recipe and the data's checksums.
     batch: The batches done of the epoch after the last in `history`.
     variables: The network's and the optimiser's.
-    best: The network's weights after the epoch with the best validation Q3.
+    best: The network's weights after its best epoch.
     """
 
     origin: dict[str, Any]
@@ -46,14 +53,14 @@ class Checkpoint:
     variables: list[Array] = field(default_factory=list)
     best: list[Array] = field(default_factory=list)
 
-    @property
-    def best_epoch(self) -> Epoch:
-        return max(self.history, key=lambda epoch: epoch.validation_q3)
-
     def save(self, path: Path) -> None:
         state = {name: getattr(self, name) for name in self.__slots__ if name not in _ARRAYS}
         state |= {"history": list(map(asdict, self.history)), "format_version": FORMAT_VERSION}
-        arrays = {f"{n}{i}": a for n in _ARRAYS for i, a in enumerate(getattr(self, n))}
+        arrays = {
+            f"{name}{index}": array
+            for name in _ARRAYS
+            for index, array in enumerate(getattr(self, name))
+        }
         with write_whole(path) as file:
             np.savez(file, state=json.dumps(state), **arrays)
 
@@ -72,7 +79,9 @@ def resume(path: Path, origin: dict[str, Any]) -> Checkpoint:
                 state[name] = [stored[key] for key in stored.files if key.startswith(name)]
     except (EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
         raise InputError.at(path, "not a whole checkpoint; delete it to start again") from error
-    if (version := state.pop("format_version")) != FORMAT_VERSION:
+    if (version := state.pop("format_version")) == 1:  # which has no further tracks
+        state["history"] = [row | {"validation_tracks": {}} for row in state["history"]]
+    elif version != FORMAT_VERSION:
         raise InputError.at(path, f"checkpoint format {version} needs a newer pssp")
     for part, wording in (("recipe", "another recipe"), ("data", "other data")):
         if state["origin"][part] != origin[part]:

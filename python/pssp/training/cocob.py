@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-Tensor = Any
+from pssp.training.tensors import Tensor
 
 
 class _CoinBetting(keras.optimizers.Optimizer):

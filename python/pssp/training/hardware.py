@@ -18,15 +18,22 @@ def _tensorflow() -> Any:
     return tensorflow
 
 
-def limit_threads(threads: int) -> None:
+def limit_resources(threads: int) -> None:
+    """Use `threads` cores, and only as much of each GPU's memory as the run needs."""
     if tf := _tensorflow():
-        with suppress(RuntimeError):  # TensorFlow is already running, with its caller's choice
+        with suppress(RuntimeError, ValueError):  # TensorFlow already has its caller's choices
             tf.config.threading.set_intra_op_parallelism_threads(threads)
             tf.config.threading.set_inter_op_parallelism_threads(min(threads, 2))
+            for gpu in tf.config.list_physical_devices("GPU"):
+                tf.config.experimental.set_memory_growth(gpu, True)
 
 
+@cache
 def mirrored_strategy() -> Any:
-    """TensorFlow's `MirroredStrategy` where there are several devices; else `None`."""
+    """TensorFlow's `MirroredStrategy` where there are several devices; else `None`.
+
+    There is one for the whole process, since a second one's collective operations would clash.
+    """
     if tf := _tensorflow():
         devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
         if len(devices) > 1:

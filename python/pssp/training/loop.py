@@ -2,8 +2,8 @@
 
 import math
 import time
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import astuple, fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,51 +11,70 @@ from typing import Any
 import keras
 
 from pssp.errors import PsspError
-from pssp.inference.esm import CHECKPOINTS
+from pssp.inference.esm import LANGUAGE_MODELS
 from pssp.inference.model_file import read_graph
 from pssp.outputs import write_text
 from pssp.training.batches import Batches, Collator, Masking, residue_table
 from pssp.training.checkpoint import Checkpoint, Epoch
-from pssp.training.data import Example, plan_epoch
 from pssp.training.hardware import mirrored_strategy
-from pssp.training.materials import Materials
-from pssp.training.networks.base import Network, cross_entropy
+from pssp.training.inputs import TrainingInputs
+from pssp.training.losses import weighted_loss
+from pssp.training.networks.base import Network
+from pssp.training.networks.blocks import Blocks
 from pssp.training.networks.build import build_network
-from pssp.training.networks.restore import restore
+from pssp.training.networks.restore import inherit, restore
 from pssp.training.optimisers import build_optimiser
-from pssp.training.progress import Progress
+from pssp.training.plan import Example, plan_epoch
+from pssp.training.progress import ProgressLog
+from pssp.training.recipe import STATE_TRACKS, NetworkSettings
+from pssp.training.start import Start
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
 
 
 class Trainer:
     def __init__(
-        self, materials: Materials, index: int, checkpoint: Checkpoint, path: Path
+        self, inputs: TrainingInputs, index: int, checkpoint: Checkpoint, path: Path
     ) -> None:
-        recipe = materials.recipe
-        self.materials = materials
+        recipe = inputs.recipe
+        self.inputs = inputs
         self.name = recipe.members[index]
         self.checkpoint = checkpoint
         self._path = path
         self._seed = recipe.seed + index
-        self._plan = partial(plan_epoch, materials.pools, recipe.schedule, self._seed)
-        if materials.embeddings:
-            self.features: Any = CHECKPOINTS[recipe.encodings[index]].width
+        self._plan = partial(plan_epoch, inputs.pools, recipe.schedule, self._seed)
+        if inputs.embeddings:
+            self.features: Any = LANGUAGE_MODELS[recipe.encodings[index]].width
         else:
             self.features = residue_table(recipe.encodings[index], standardise=recipe.standardise)  # type: ignore[arg-type]
 
     @property
     def finished(self) -> bool:
-        schedule, done = self.materials.recipe.schedule, len(self.checkpoint.history)
-        stalled = done - self.checkpoint.best_epoch.epoch if done else 0
+        schedule, done = self.inputs.recipe.schedule, len(self.checkpoint.history)
+        stalled = done - self.best_epoch.epoch if done else 0
         return done >= schedule.epochs or stalled >= (schedule.patience or math.inf)
+
+    @property
+    def best_epoch(self) -> Epoch:
+        """The first with the highest validation Q3; or the last, if the states are frozen."""
+        history = self.checkpoint.history
+        if self.inputs.recipe.freeze:
+            return history[-1]
+        return max(history, key=lambda epoch: epoch.validation_q3)
 
     def network(self) -> Network:
         """A network with this member's random weights."""
         keras.utils.set_random_seed(self._seed)
+        network = self._build(self.inputs.recipe.network, list(self.inputs.loss_weights))
+        if self.inputs.recipe.freeze:
+            network.freeze()
+        return network
+
+    def _build(self, settings: NetworkSettings, tracks: Sequence[str]) -> Network:
         embedded = isinstance(self.features, int)
         width = self.features if embedded else self.features.shape[1]
-        return build_network(self.materials.recipe.network, width, embedded=embedded)
+        further_tracks = [name for name in tracks if name not in STATE_TRACKS[8]]
+        return build_network(settings, width, further_tracks, embedded=embedded)
 
     def best_network(self) -> Network:
         network = self.network()
@@ -63,41 +82,60 @@ class Trainer:
         return network
 
     def train(self) -> None:
-        recipe, checkpoint = self.materials.recipe, self.checkpoint
+        recipe, checkpoint = self.inputs.recipe, self.checkpoint
         sizes = [len(self._plan(epoch)) for epoch in range(recipe.schedule.epochs)]
         strategy = mirrored_strategy()
         with strategy.scope() if strategy else nullcontext():
             self._network = network = self.network()
             optimiser = build_optimiser(recipe.optimiser, sum(sizes))
             # XLA would compile again for every length, and is slower on a CPU.
-            network.compile(optimiser, cross_entropy, jit_compile=keras.backend.backend() == "jax")
+            network.compile(
+                optimiser,
+                weighted_loss(network.tracks),
+                jit_compile=keras.backend.backend() == "jax",
+            )
             optimiser.build(network.trainable_variables)
-        if (start := self.materials.start) and not checkpoint.variables:
-            restore(network, self.features, read_graph(start.path, self.name))
-            before = start.card.members[self.name]
-            checkpoint.residues = before["residues_seen"]
-            checkpoint.cpu_seconds = before["cpu_minutes"] * 60
+        if (start := self.inputs.start) and not checkpoint.variables:
+            self._start_from(start)
         self._variables = network.variables + optimiser.variables
         for variable, value in zip(self._variables, checkpoint.variables, strict=False):
             variable.assign(value)
         collate = Collator(
-            self.materials.embeddings or self.features,
-            network.states,
-            recipe.schedule.ss3_weight,
+            self.inputs.embeddings or self.features,
+            self.inputs.loss_weights,
             strategy.num_replicas_in_sync if strategy else 1,
         )
         masking = Masking(recipe.schedule.masking, self._seed, sum(sizes))
         self._steps = sum(sizes[: len(checkpoint.history)]) + checkpoint.batch
-        self._progress = Progress(sum(sizes), self._steps)
+        self._progress = ProgressLog(sum(sizes), self._steps)
         self._saved_at, self._cpu_at = time.monotonic(), time.process_time()
         while not self.finished:
             self._remaining = self._plan(len(checkpoint.history))[checkpoint.batch :]
             self._earlier_loss = checkpoint.loss_sum
+            self._keep_latest_weights()
             if self._remaining:
-                callback = keras.callbacks.LambdaCallback(on_train_batch_end=self._after_batch)
+                callback = keras.callbacks.LambdaCallback(
+                    on_train_batch_end=self._after_batch, on_epoch_end=self._keep_latest_weights
+                )
                 batches = Batches(self._remaining, collate, masking, self._steps)
                 network.fit(batches, shuffle=False, verbose=0, callbacks=[callback])
+            optimiser.finalize_variable_values(network.trainable_variables)
             self._after_epoch()
+            network.set_weights(self._latest_weights)
+            self._save()
+
+    def _start_from(self, start: Start) -> None:
+        earlier = self._build(start.network, start.card.tracks)
+        assert isinstance(earlier, Blocks)
+        assert isinstance(self._network, Blocks)
+        restore(earlier, read_graph(start.path, self.name))
+        inherit(self._network, earlier)
+        self.checkpoint.residues = start.card.members[self.name]["residues_seen"]
+        self.checkpoint.cpu_seconds = start.card.members[self.name]["cpu_minutes"] * 60
+
+    def _keep_latest_weights(self, *_: object) -> None:
+        """With `average_steps`, an epoch ends on averaged weights, but the next goes on from these."""
+        self._latest_weights = self._network.get_weights()
 
     def _after_batch(self, index: int, logs: dict[str, float]) -> None:
         checkpoint, loss = self.checkpoint, float(logs["loss"])
@@ -113,9 +151,9 @@ class Trainer:
             self._save()
 
     def _after_epoch(self) -> None:
-        checkpoint, network, validation = self.checkpoint, self._network, self.materials.validation
-        graph = network.export(self.features, int8=False)
-        score = validation.accuracy(validation.probabilities(graph, network.window))
+        checkpoint, network, validation = self.checkpoint, self._network, self.inputs.validation
+        outputs = validation.outputs(network.runner(network.export(self.features)))
+        score = validation.accuracy(outputs, network.tracks)
         self._progress.report(self._steps, f"{self._label()}: validation {score}", always=True)
         self._count_cpu()
         loss = checkpoint.loss_sum / checkpoint.batch
@@ -127,20 +165,20 @@ class Trainer:
             score.q8,
             checkpoint.residues,
             round(checkpoint.cpu_seconds, 1),
+            score.tracks,
         )
         checkpoint.history.append(epoch)
         checkpoint.batch, checkpoint.loss_sum = 0, 0
-        if checkpoint.best_epoch is epoch:
+        if self.best_epoch is epoch:
             checkpoint.best = network.get_weights()
-        rows = [[column.name for column in fields(Epoch)], *map(astuple, checkpoint.history)]
+        rows = [epoch.cells().keys(), *(row.cells().values() for row in checkpoint.history)]
         lines = (
             "\t".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows
         )
         write_text(self._path.with_name(f"{self.name}.history.tsv"), lines)
-        self._save()
 
     def _label(self) -> str:
-        epochs = self.materials.recipe.schedule.epochs
+        epochs = self.inputs.recipe.schedule.epochs
         return f"{self.name}, epoch {len(self.checkpoint.history) + 1} of {epochs}"
 
     def _count_cpu(self) -> None:
@@ -152,6 +190,8 @@ class Trainer:
         if keras.backend.backend() == "jax":  # which holds the state outside the variables
             self._network.jax_state_sync()
         self._count_cpu()
-        self.checkpoint.variables = [keras.ops.convert_to_numpy(each) for each in self._variables]
+        self.checkpoint.variables = [
+            keras.ops.convert_to_numpy(variable) for variable in self._variables
+        ]
         self.checkpoint.save(self._path)
         self._saved_at = time.monotonic()

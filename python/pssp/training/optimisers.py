@@ -5,9 +5,10 @@ from typing import Any
 import keras
 from keras import ops
 
-from pssp.training.cocob import CocobBackprop, CocobModified, Tensor
+from pssp.training.cocob import CocobBackprop, CocobModified
 from pssp.training.hardware import product_dtype
 from pssp.training.recipe import OptimiserSettings
+from pssp.training.tensors import Tensor
 
 
 class Trapezoid(keras.optimizers.schedules.LearningRateSchedule):
@@ -41,17 +42,21 @@ class Muon(keras.optimizers.Muon):
 
 
 def build_optimiser(settings: OptimiserSettings, steps: int) -> keras.optimizers.Optimizer:
-    clipping: dict[str, Any] = {"global_clipnorm": settings.clip_norm}
-    if settings.name.startswith("cocob"):
-        return (CocobBackprop if settings.name == "cocob-backprop" else CocobModified)(**clipping)
+    common: dict[str, Any] = {"global_clipnorm": settings.clip_norm}
+    if settings.average_steps:
+        common |= {"use_ema": True, "ema_momentum": 1 - 1 / settings.average_steps}
+    if settings.name == "cocob-backprop":
+        return CocobBackprop(settings.alpha, **common)
+    if settings.name == "cocob-modified":
+        return CocobModified(**common)
     rate = Trapezoid(settings, steps)
     if settings.name == "adam":
-        return keras.optimizers.Adam(rate, weight_decay=settings.weight_decay or None, **clipping)
+        return keras.optimizers.Adam(rate, weight_decay=settings.weight_decay or None, **common)
     return Muon(
         rate,
         weight_decay=settings.weight_decay,
         adam_weight_decay=None,
         adam_beta_2=0.99,
         exclude_layers=["head"],
-        **clipping,
+        **common,
     )

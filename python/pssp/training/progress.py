@@ -9,7 +9,7 @@ log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_LINES = 30
 
 
-class Progress:
+class ProgressLog:
     def __init__(self, total: int, done: int = 0) -> None:
         self._total = total
         self._first = done

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     BaseModel,
@@ -20,12 +20,23 @@ from pydantic import (
 from pssp.chemistry.encodings import EncodingName
 from pssp.errors import InputError
 from pssp.files import PathLike, open_text
-from pssp.formats.table import has_column
+from pssp.inference.esm import LANGUAGE_MODELS
+from pssp.tracks import NUMBERS
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 PositiveFraction = Annotated[float, Field(gt=0, le=1)]
 Dropout = Annotated[float, Field(ge=0, lt=1)]
-LanguageModelName = Literal["esm2-8m", "esm2-35m", "esm2-650m"]
+
+STATE_TRACKS = {3: ["p3"], 8: ["p3", "p8"]}
+"""What a network gives for its number of states."""
+
+OPTIONAL_TRACKS = {
+    track.observed: name for name, track in NUMBERS.items() if name not in STATE_TRACKS[8]
+}
+"""The further tracks that a network can learn, by the names of their labels."""
+
+_PATHS = "file", "start", "teacher", "tracks_file", "validation", "withhold"
+_RATE_SETTINGS = {"learning_rate", "weight_decay", "warmup", "decay"}
 
 
 class Section(BaseModel):
@@ -36,6 +47,7 @@ class Source(Section):
     """A file of training chains, and how each epoch draws from it."""
 
     file: str
+    tracks_file: str | None = None
     cluster: str | None = None
     resample: bool = True
     max_residues: PositiveInt | None = None
@@ -43,13 +55,24 @@ class Source(Section):
     until: PositiveFraction = 1
     unlabelled_as_coil: Fraction = 0
     teacher: str | None = None
-    teacher_share: PositiveFraction = 1
+    teacher_share: Fraction = 1
+    disorder_from_coil: bool = False
+    withhold: dict[str, str] = {}
+
+    @property
+    def files(self) -> list[str]:
+        return [self.file, *filter(None, [self.tracks_file]), *self.withhold.values()]
+
+
+class UsersSource(Source):
+    """A file given in place of the recipe's own, which need not have its column of clusters."""
 
 
 class BlocksSettings(Section):
     kind: Literal["blocks"]
     width: PositiveInt = 96
     blocks: Annotated[str, Field(pattern="^[cgr]+$")] = "ggrggg"
+    track_blocks: Annotated[str, Field(pattern="^[cgr]*$")] = ""
     stride: PositiveInt = 1
     gate: Literal["silu", "relu"] = "silu"
     norm: Literal["layer", "rms"] = "layer"
@@ -78,7 +101,9 @@ class DecoderSettings(Section):
     attention_width: PositiveInt | None = None
     positions: bool = False
     feed_label: bool = True
+    feed_own_state: bool = False
     window: Annotated[int, Field(ge=8)] = 700
+    overlap: Annotated[float, Field(ge=0, le=0.9)] = 0.25
 
 
 NetworkSettings = BlocksSettings | BiLSTMSettings | RecurrentSettings | DecoderSettings
@@ -91,13 +116,26 @@ class OptimiserSettings(Section):
     warmup: Fraction = 0
     decay: Fraction = 0
     clip_norm: PositiveFloat | None = None
+    alpha: PositiveFloat = 100
+    average_steps: Annotated[int, Field(ge=2)] | None = None
 
     @model_validator(mode="after")
     def _cocob_has_no_rate(self) -> Self:
-        given = sorted(self.model_fields_set - {"name", "clip_norm"})
+        given = sorted(self.model_fields_set & _RATE_SETTINGS)
         if self.name.startswith("cocob") and given:
             raise ValueError(f"COCOB has no learning rate or schedule; remove {', '.join(given)}")
         return self
+
+
+class Crops(Section):
+    """Chains are cut into stretches whose length grows evenly over the first `epochs`."""
+
+    first: PositiveInt
+    last: PositiveInt
+    epochs: PositiveFloat = 1
+
+    def length_after(self, epochs: float) -> int:
+        return round(self.first + (self.last - self.first) * min(epochs / self.epochs, 1))
 
 
 class Schedule(Section):
@@ -106,6 +144,7 @@ class Schedule(Section):
     batch_proteins: PositiveInt | None = None
     batch_residues: PositiveInt | None = None
     max_length: PositiveInt = 5000
+    crops: Crops | None = None
     ss3_weight: Fraction = 0.5
     masking: Annotated[float, Field(ge=0, le=0.5)] = 0
 
@@ -135,10 +174,12 @@ class About(Section):
 
 class Recipe(Section):
     seed: NonNegativeInt = 0
-    encodings: Annotated[list[EncodingName] | list[LanguageModelName], Field(min_length=1)]
+    encodings: Annotated[list[str], Field(min_length=1)]
     standardise: bool = True
     start: str | None = None
-    validation: str = "validation.tsv"
+    freeze: bool = False
+    tracks: dict[str, PositiveFloat] = {}
+    validation: str | Annotated[list[str], Field(min_length=1)] | None = None
     train: Annotated[list[Source], Field(min_length=1)] = [Source(file="train.tsv.gz")]
     network: Annotated[NetworkSettings, Field(discriminator="kind")]
     optimiser: OptimiserSettings = OptimiserSettings()
@@ -148,7 +189,12 @@ class Recipe(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.language_model and len(set(self.encodings)) > 1:
+        _check_names("encoding", self.encodings, [*get_args(EncodingName), *LANGUAGE_MODELS])
+        withheld = [name for source in self.train for name in source.withhold]
+        _check_names("track", [*self.tracks, *withheld], list(OPTIONAL_TRACKS))
+        if self.freeze and (self.start is None or self.schedule.patience):
+            raise ValueError("freeze needs a start, and no patience, since Q3 cannot change")
+        if set(self.encodings) & set(LANGUAGE_MODELS) and len(set(self.encodings)) > 1:
             raise ValueError("all members must share one language model")
         if self.language_model and self.schedule.masking:
             raise ValueError("masking hides residues, which a language model's head never sees")
@@ -160,13 +206,52 @@ class Recipe(Section):
 
     @property
     def language_model(self) -> str | None:
-        return self.encodings[0] if self.encodings[0].startswith("esm2") else None
+        return self.encodings[0] if self.encodings[0] in LANGUAGE_MODELS else None
 
     @property
     def members(self) -> list[str]:
         """A name for each encoding's member; repeats are numbered from 2."""
-        repeats = [self.encodings[:i].count(each) for i, each in enumerate(self.encodings)]  # type: ignore[arg-type]
-        return [f"{a}-{n + 1}" if n else a for a, n in zip(self.encodings, repeats, strict=True)]
+        repeats = [self.encodings[: i + 1].count(name) for i, name in enumerate(self.encodings)]
+        numbered = zip(self.encodings, repeats, strict=True)
+        return [name if number == 1 else f"{name}-{number}" for name, number in numbered]
+
+    @property
+    def states(self) -> int:
+        return getattr(self.network, "states", 8)
+
+    @property
+    def loss_weights(self) -> dict[str, float]:
+        """The tracks that the recipe asks for, in the table's order, and their weights."""
+        share = self.schedule.ss3_weight
+        states = {"p3": share, "p8": 1 - share} if self.states == 8 else {"p3": 1.0}
+        asked = {OPTIONAL_TRACKS[labels]: weight for labels, weight in self.tracks.items()}
+        return states | {name: asked[name] for name in NUMBERS if name in asked}
+
+    def for_card(self) -> dict[str, Any]:
+        """The settings, with the names of files and not their folders."""
+        settings = self.model_dump(exclude={"about"}, exclude_none=True)
+        for table in (settings, *settings["train"]):
+            table |= {key: _without_folders(table[key]) for key in _PATHS if key in table}
+        return settings
+
+    @classmethod
+    def from_card(cls, settings: Mapping[str, Any]) -> Self:
+        optimiser = settings["optimiser"]
+        if optimiser["name"].startswith("cocob"):  # a card spells out even the unused defaults
+            optimiser = {key: optimiser[key] for key in optimiser.keys() - _RATE_SETTINGS}
+        return cls.model_validate({**settings, "optimiser": optimiser})
+
+
+def _check_names(kind: str, names: list[str], known: list[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"there is no {kind} {name!r}; choose from {', '.join(known)}")
+
+
+def _without_folders(paths: Any) -> Any:
+    if isinstance(paths, dict):
+        return {key: Path(path).name for key, path in paths.items()}
+    return Path(paths).name if isinstance(paths, str) else [Path(path).name for path in paths]
 
 
 def read_recipe(path: PathLike, settings: Mapping[str, Any] | None = None) -> Recipe:
@@ -183,21 +268,24 @@ def read_recipe(path: PathLike, settings: Mapping[str, Any] | None = None) -> Re
         return Recipe.model_validate(tree)
     except ValidationError as error:
         problems = [
-            f"{'.'.join(str(part) for part in each['loc'] if '[' not in str(part)) or 'recipe'}: "
-            + each["msg"].replace("Extra inputs are not permitted", "there is no such setting")
-            for each in error.errors()
+            f"{'.'.join(str(part) for part in fault['loc'] if '[' not in str(part)) or 'recipe'}: "
+            + fault["msg"].replace("Extra inputs are not permitted", "there is no such setting")
+            for fault in error.errors()
         ]
         raise InputError.at(path, "; ".join(problems).replace("Value error, ", "")) from None
 
 
 def with_files(recipe: Recipe, train: PathLike | None, validation: PathLike | None) -> Recipe:
-    """The recipe on other data. `train` replaces all its training files, sampled like the first."""
+    """The recipe on other data.
+
+    `train` replaces all its training files, and every chain of it is used. It takes the first
+    file's teacher and weights, and its column of clusters if it has that column.
+    """
     changes: dict[str, Any] = {}
     if train:
-        first = recipe.train[0]
-        cluster = first.cluster if first.cluster and has_column(train, first.cluster) else None
-        source = {"file": str(Path(train).absolute()), "cluster": cluster, "share": 1, "until": 1}
-        changes["train"] = [first.model_copy(update=source)]
+        kept = {"cluster", "teacher", "teacher_share", "unlabelled_as_coil"}
+        settings = recipe.train[0].model_dump(include=kept)
+        changes["train"] = [UsersSource(file=str(Path(train).absolute()), **settings)]
         # What the recipe says about its own data would be untrue of these.
         changes["about"] = About()
     if validation:

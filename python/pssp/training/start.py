@@ -6,17 +6,18 @@ from pathlib import Path
 from pssp.errors import InputError
 from pssp.inference.model import locate
 from pssp.inference.model_file import Card, read_card
-from pssp.training.recipe import Recipe
+from pssp.training.recipe import BlocksSettings, Recipe
 
 
 @dataclass(frozen=True, slots=True)
 class Start:
     path: Path
     card: Card
+    network: BlocksSettings
 
 
 def find_start(recipe: Recipe) -> Start | None:
-    """Refuses a model that lacks one of the recipe's members, or has another network."""
+    """Refuses a model that lacks one of the recipe's members, or whose network does not fit."""
     if recipe.start is None:
         return None
     path, member = locate(recipe.start)
@@ -26,14 +27,26 @@ def find_start(recipe: Recipe) -> Start | None:
     if missing := [name for name in recipe.members if name not in card.members]:
         problem = f"there is no member {missing[0]} to start from, only {', '.join(card.members)}"
         raise InputError.at(path, problem)
-    theirs = Recipe.model_validate(card.recipe)
-    settings = [
-        {"standardise": each.standardise} | each.network.model_dump(exclude={"dropout"})
-        for each in (theirs, recipe)
-    ]
-    for name, value in settings[0].items():
-        if value != settings[1].get(name):
-            raise InputError.at(
-                path, f"to start from this model, the recipe's {name} must be {value}"
-            )
-    return Start(path, card)
+    earlier = Recipe.from_card(card.recipe)
+    if not isinstance(earlier.network, BlocksSettings):
+        raise InputError.at(path, "only a network of kind blocks can be started from")
+    if need := _unmet_need(earlier, recipe):
+        raise InputError.at(path, f"to start from this model, the recipe's {need}")
+    return Start(path, card, earlier.network)
+
+
+def _unmet_need(earlier: Recipe, recipe: Recipe) -> str | None:
+    """A recipe repeats the earlier network, but may add blocks at the end of either stack."""
+    needed, given = (
+        {"standardise": one.standardise} | one.network.model_dump(exclude={"dropout"})
+        for one in (earlier, recipe)
+    )
+    for name, value in needed.items():
+        if name == "track_blocks" and not recipe.tracks:
+            continue
+        if name in ("blocks", "track_blocks"):
+            if not given[name].startswith(value):
+                return f"{name} must begin with {value}"
+        elif given[name] != value:
+            return f"{name} must be {value}"
+    return None

@@ -1,70 +1,97 @@
 """Scores exported graphs on the validation chains, the way that they will predict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pssp.alphabets import EIGHT_TO_THREE, encode_residues
-from pssp.inference.model import Member
-from pssp.kernels.padding import pad
+from pssp.alphabets import UNLABELLED, encode_residues
+from pssp.errors import InputError
+from pssp.inference.decoding import decode_tracks
 from pssp.parallel import thread_map
-from pssp.records import Chain, Probabilities
+from pssp.records import Chain
+from pssp.scoring.track_metrics import pooled_score
+from pssp.tracks import NUMBERS, Floats, TrackValue, output_columns
 from pssp.training.cache import ResidueCache
-from pssp.training.data import labels_of
-
-_TEMPERATURES = np.arange(70, 151) / 100
+from pssp.training.sources import unbroken_pieces
+from pssp.training.targets import observed_values
 
 
 @dataclass(frozen=True, slots=True)
 class Accuracy:
-    """Q3 and Q8 in percent, and the mean cross-entropy of the three states."""
+    """Q3 and Q8 in percent, the three states' mean cross-entropy, and other tracks' scores."""
 
     q3: float
     q8: float | None
     loss: float
+    tracks: Mapping[str, float]
+
+    def for_card(self) -> dict[str, float | None]:
+        return {"q3": self.q3, "q8": self.q8, "loss": self.loss, **self.tracks}
 
     def __str__(self) -> str:
-        return f"Q3 {self.q3:.2f}" + ("" if self.q8 is None else f", Q8 {self.q8:.2f}")
+        states = [f"Q3 {self.q3:.2f}"] + ([] if self.q8 is None else [f"Q8 {self.q8:.2f}"])
+        return ", ".join(states + [f"{name} {value:.4g}" for name, value in self.tracks.items()])
 
 
 class Validation:
+    """Its arrays have a row for each residue of all the chains, one chain after another."""
+
     def __init__(
         self, chains: Sequence[Chain], embeddings: ResidueCache | None, threads: int
     ) -> None:
-        self._sequences = [chain.sequence for chain in chains]
-        self._embeddings = embeddings
+        self._chains = [piece for chain in chains for piece in unbroken_pieces(chain)]
+        if np.isnan(self.labels("p3")).all():
+            raise InputError("no validation chain has states; give another file with --validation")
+        if embeddings:
+            embeddings.fill((chain.sequence for chain in self._chains), threads)
+        self._inputs = embeddings.__getitem__ if embeddings else encode_residues
         self._threads = threads
-        joined = ["".join(self._sequences)], ["".join(map(labels_of, chains))]
-        ss3, ss8 = (np.ravel(pad(*joined, states=states).labels) for states in (3, 8))  # type: ignore[arg-type]
-        self._labelled = ss3 < 3
-        self._ss3, self._ss8 = ss3[self._labelled], ss8[self._labelled]
 
-    def probabilities(self, graph: bytes, window: int | None) -> Probabilities:
-        """A row for each labelled residue."""
-        member = Member(graph, batched=False, window=window)
-        inputs = self._embeddings.__getitem__ if self._embeddings else encode_residues
-        rows = thread_map(lambda each: member(inputs(each)), self._sequences, self._threads)
-        return np.concatenate(list(rows))[self._labelled]
+    def outputs(self, network: Callable[[NDArray[Any]], Floats]) -> Floats:
+        def run(chain: Chain) -> Floats:
+            return network(self._inputs(chain.sequence))
 
-    def accuracy(self, probabilities: Probabilities) -> Accuracy:
-        p3, p8 = probabilities[:, :3], probabilities[:, 3:]
+        return np.concatenate(list(thread_map(run, self._chains, self._threads)))
+
+    def labels(self, name: str) -> Floats:
+        """What a perfect network gives for the track `name`; NaN where there is no label."""
+        return NUMBERS[name].to_outputs(self._observed(name))
+
+    def accuracy(self, outputs: Floats, tracks: Sequence[str]) -> Accuracy:
+        decoded = decode_tracks(outputs, tracks, [0, *accumulate(map(len, self._chains))])
+
+        def percent_right(name: str) -> float:
+            track = NUMBERS[name]
+            given = track.to_outputs(decoded[track.observed])
+            return round(100 * float(np.nanmean((given * self.labels(name)).sum(1))), 3)
+
+        scores = {}
+        for name in tracks:
+            if (track := NUMBERS[name]).metric:
+                score = pooled_score(track, self._observed(name), np.asarray(decoded[name]))
+                if score is not None:
+                    scores[track.score_name] = round(score, 4)
+        p3 = outputs[:, output_columns(tracks)["p3"]]
         return Accuracy(
-            q3=round(100 * float(np.mean(p3.argmax(1) == self._ss3)), 3),
-            q8=round(100 * float(np.mean(p8.argmax(1) == self._ss8)), 3) if p8.size else None,
-            loss=-float(np.log(p3[np.arange(len(p3)), self._ss3] + 1e-12).mean()),
+            q3=percent_right("p3"),
+            q8=percent_right("p8") if "p8" in tracks else None,
+            loss=cross_entropy(self.labels("p3"), p3),
+            tracks=scores,
         )
 
-    def temperature(self, members: Sequence[Probabilities]) -> float:
-        """The divisor of every member's logits that gives their mean the least 3-state loss."""
-        summed = members[0].shape[1] > 3 and all(
-            np.allclose(each[:, 3:] @ EIGHT_TO_THREE, each[:, :3], atol=1e-5) for each in members
+    def _observed(self, name: str) -> TrackValue:
+        values = [(observed_values(chain, name), len(chain)) for chain in self._chains]
+        if NUMBERS[name].labels:
+            return "".join(str(letters or UNLABELLED * length) for letters, length in values)
+        return np.concatenate(
+            [np.full(length, np.nan, "f4") if rows is None else rows for rows, length in values]
         )
 
-        def loss(temperature: float) -> float:
-            powers = [each[:, 3:] if summed else each[:, :3] for each in members]
-            powers = [each ** np.float32(1 / temperature) for each in powers]
-            mean = np.mean([each / each.sum(1, keepdims=True) for each in powers], 0)
-            return self.accuracy(mean @ EIGHT_TO_THREE if summed else mean).loss
 
-        return float(min(_TEMPERATURES, key=loss))
+def cross_entropy(labels: Floats, probabilities: Floats) -> float:
+    """The mean over the residues whose labels are not NaN."""
+    return -float(np.nanmean(np.log((labels * probabilities).sum(1) + 1e-12)))

@@ -1,85 +1,121 @@
-"""What every network has in common: its inputs, its outputs and its loss."""
+"""What every network has in common: its inputs, its heads for further tracks, and its export."""
 
-import warnings
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import keras
 import numpy as np
-from keras import ops
+from keras import layers, ops
 from onnx import TensorProto
 
 from pssp.alphabets import EIGHT_TO_THREE
 from pssp.graphs.builder import Array, Graph, floats, ints
-from pssp.training.hardware import is_tensorflow_on_cpu
+from pssp.inference.member import Member
+from pssp.tracks import NUMBERS, output_width
+from pssp.training.losses import OBJECTIVES
+from pssp.training.networks import onnx_layers
+from pssp.training.recipe import STATE_TRACKS
+from pssp.training.tensors import Tensor
 
-Tensor = Any
 
-# Keras's recurrent layers obey a mask, yet warn that they do not pass it on. Each is handed its own.
-warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask", UserWarning)
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Attributes:
+    temperature: Divides the logits of the states.
+    lines: For a further track, the slope and intercept that its logits go through.
+    """
+
+    temperature: float = 1
+    lines: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
 
 class Network(keras.Model):
-    """Maps a batch to log-probabilities: three columns, followed by eight if `states` is 8.
+    """Maps a batch to logits: the columns of its `tracks`, side by side.
 
     The batch has `features` (proteins, length, width), which are zero in the padding; `mask`
     (proteins, length, 1), one at real residues; and `previous` (proteins, length, states), the
-    label before each residue. The exported graph has shape (1, length, width) throughout.
+    label before each residue. Inside an exported graph, tensors have the shape (proteins, length,
+    width), where `proteins` is 1 unless the network is `batched`.
     """
 
     states = 8
+    batched = False
     window: int | None = None
+    overlap = 0.25
 
-    def logits(self, batch: dict[str, Tensor], training: bool) -> dict[int, Tensor]:
-        """The scores of each head, by its number of states."""
+    def __init__(self, further_tracks: Sequence[str]) -> None:
+        super().__init__()
+        self.further_tracks = tuple(further_tracks)
+        self.track_head = None
+        if further_tracks:
+            self.track_head = layers.Dense(output_width(further_tracks), name="track_head")
+
+    @property
+    def tracks(self) -> list[str]:
+        return [*STATE_TRACKS[self.states], *self.further_tracks]
+
+    def logits(self, batch: dict[str, Tensor], training: bool) -> tuple[dict[int, Tensor], Tensor]:
+        """The logits of each head by its number of states, and the input of `track_head`."""
         raise NotImplementedError
 
-    def export_logits(self, graph: Graph, x: str) -> dict[int, str]:
+    def export_logits(self, graph: Graph, x: str) -> tuple[dict[int, str], str]:
         raise NotImplementedError
 
     def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:
-        heads = {states: ops.log_softmax(x) for states, x in self.logits(batch, training).items()}
+        heads, hidden = self.logits(batch, training)
         if 3 not in heads:
-            heads[3] = ops.log(ops.matmul(ops.exp(heads[8]), EIGHT_TO_THREE) + 1e-12)
-        return ops.concatenate([heads[states] for states in sorted(heads)], -1)
+            heads[3] = ops.log(ops.matmul(ops.softmax(heads[8]), EIGHT_TO_THREE) + 1e-12)
+        further = [self.track_head(hidden)] if self.track_head else []
+        return ops.concatenate([heads[states] for states in sorted(heads)] + further, -1)
 
-    def export(self, features: Array | int, *, int8: bool, temperature: float = 1) -> bytes:
-        """The graph for one protein, from a table of residue features or embeddings of a width."""
-        graph = Graph(int8=int8)
+    def export(
+        self,
+        features: Array | int,
+        graph: Graph | None = None,
+        calibration: Calibration | None = None,
+    ) -> bytes:
+        """Write the network into `graph`, by default one in float32.
+
+        `features` is the table of the residues' features, or the width of embeddings.
+        """
+        graph, calibration = graph or Graph(int8=False), calibration or Calibration()
+        axes = ["proteins", "length"] if self.batched else ["length"]
         if isinstance(features, int):
-            x = graph.input(np.float32, ["length", features], "inputs")
+            x = graph.input(np.float32, [*axes, features], "inputs")
         else:
-            codes = graph.op(
-                "Cast", graph.input(np.uint8, ["length"], "inputs"), to=TensorProto.INT32
-            )
+            codes = graph.op("Cast", graph.input(np.uint8, axes, "inputs"), to=TensorProto.INT32)
             x = graph.op("Gather", features, codes)
+        x = x if self.batched else graph.op("Unsqueeze", x, ints(0))
+        logits, hidden = self.export_logits(graph, x)
         heads = {
-            states: graph.op("Softmax", graph.op("Mul", logits, floats(1 / temperature)))
-            for states, logits in self.export_logits(
-                graph, graph.op("Unsqueeze", x, ints(0))
-            ).items()
+            states: graph.op("Softmax", graph.op("Mul", head, floats(1 / calibration.temperature)))
+            for states, head in logits.items()
         }
         if 3 not in heads:
             heads[3] = graph.op("MatMul", heads[8], EIGHT_TO_THREE)
-        joined = graph.op("Concat", *(heads[states] for states in sorted(heads)), axis=-1)
-        graph.output(graph.op("Squeeze", joined, ints(0)), ["length", sum(heads)], "probabilities")
+        outputs = [heads[states] for states in sorted(heads)]
+        outputs += self._export_further_tracks(graph, hidden, calibration)
+        joined = graph.op("Concat", *outputs, axis=-1)
+        joined = joined if self.batched else graph.op("Squeeze", joined, ints(0))
+        graph.output(joined, [*axes, output_width(self.tracks)], "probabilities")
         return graph.serialise()
 
+    def runner(self, graph: bytes) -> Member:
+        """Runs an export of this network on one protein at a time."""
+        return Member(graph, batched=self.batched, window=self.window, overlap=self.overlap)
 
-def cross_entropy(targets: Tensor, log_probabilities: Tensor) -> Tensor:
-    """Targets carry their weights: they sum to one over a batch, and to zero over its padding."""
-    # Keras would not divide a scalar between devices.
-    return -ops.reshape(ops.sum(targets * log_probabilities), (1,))
-
-
-def bidirectional_lstm(layer: keras.layers.Bidirectional, x: Tensor, mask: Tensor) -> Tensor:
-    """Keras's own call, which uses cuDNN on a GPU, or a faster loop on a CPU."""
-    if layer.built and is_tensorflow_on_cpu():
-        from pssp.training.networks.cpu_lstm import both_ways
-
-        return both_ways(layer, x, mask)
-    return layer(x, mask=real_residues(mask))
-
-
-def real_residues(mask: Tensor) -> Tensor:
-    """The mask in the form that Keras's recurrent layers take."""
-    return mask[:, :, 0] > 0
+    def _export_further_tracks(
+        self, graph: Graph, hidden: str, calibration: Calibration
+    ) -> list[str]:
+        if not self.track_head:
+            return []
+        widths = ints(*(NUMBERS[name].width for name in self.further_tracks))
+        joined = onnx_layers.dense(graph, self.track_head, hidden, exact=True)
+        parts = graph.ops("Split", joined, widths, outputs=len(widths), axis=-1)
+        outputs = []
+        for name, logits in zip(self.further_tracks, parts, strict=True):
+            if name in calibration.lines:
+                slope, intercept = map(floats, calibration.lines[name])
+                logits = graph.op("Add", graph.op("Mul", logits, slope), intercept)
+            outputs.append(graph.op(OBJECTIVES[NUMBERS[name].loss].activation, logits))
+        return outputs

@@ -1,12 +1,16 @@
 """The network of Trinh and Kumar (2024), section 2.5, and its baseline from SPOT-1D-Single."""
 
+from collections.abc import Sequence
+
 from keras import layers
 
 from pssp.graphs.builder import Graph
 from pssp.training.hardware import product_dtype
 from pssp.training.networks import onnx_layers
-from pssp.training.networks.base import Network, Tensor, bidirectional_lstm
+from pssp.training.networks.base import Network
+from pssp.training.networks.lstm import bidirectional_lstm
 from pssp.training.recipe import BiLSTMSettings
+from pssp.training.tensors import Tensor
 
 
 class BiLSTM(Network):
@@ -14,8 +18,8 @@ class BiLSTM(Network):
     and 2n for eight. With `shared_head`, the baseline's form, both heads use the wider pair.
     """
 
-    def __init__(self, settings: BiLSTMSettings) -> None:
-        super().__init__()
+    def __init__(self, settings: BiLSTMSettings, further_tracks: Sequence[str]) -> None:
+        super().__init__(further_tracks)
         n = settings.width
         self.lstms = [layers.Bidirectional(layers.LSTM(n, return_sequences=True)) for _ in range(2)]
         self.dropout = layers.Dropout(settings.dropout)
@@ -28,7 +32,7 @@ class BiLSTM(Network):
         self.head3 = layers.Dense(3, name="head3")
         self.head8 = layers.Dense(8, name="head8")
 
-    def logits(self, batch: dict[str, Tensor], training: bool) -> dict[int, Tensor]:
+    def logits(self, batch: dict[str, Tensor], training: bool) -> tuple[dict[int, Tensor], Tensor]:
         def through(stack: list[layers.Dense], x: Tensor) -> Tensor:
             for layer in stack:
                 x = layer(x)
@@ -38,9 +42,10 @@ class BiLSTM(Network):
         for lstm in self.lstms:
             x = self.dropout(bidirectional_lstm(lstm, x, batch["mask"]), training=training)
         x = through(self.shared, x)
-        return {3: self.head3(through(self.ss3, x)), 8: self.head8(through(self.ss8, x))}
+        wide = through(self.ss8, x)
+        return {3: self.head3(through(self.ss3, x)), 8: self.head8(wide)}, wide
 
-    def export_logits(self, graph: Graph, x: str) -> dict[int, str]:
+    def export_logits(self, graph: Graph, x: str) -> tuple[dict[int, str], str]:
         def through(stack: list[layers.Dense], x: str) -> str:
             for layer in stack:
                 x = onnx_layers.dense(graph, layer, x)
@@ -49,7 +54,8 @@ class BiLSTM(Network):
         for lstm in self.lstms:
             x = onnx_layers.recurrent(graph, lstm, x)
         x = through(self.shared, x)
+        wide = through(self.ss8, x)
         return {
             3: onnx_layers.dense(graph, self.head3, through(self.ss3, x), exact=True),
-            8: onnx_layers.dense(graph, self.head8, through(self.ss8, x), exact=True),
-        }
+            8: onnx_layers.dense(graph, self.head8, wide, exact=True),
+        }, wide

@@ -1,5 +1,6 @@
 """Our own network: a convolution, then residual blocks of gated convolutions and BiLSTMs."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from keras import initializers, layers, ops
 from pssp.graphs.builder import Graph, floats, ints
 from pssp.training.hardware import product_dtype
 from pssp.training.networks import mixed, onnx_layers
-from pssp.training.networks.base import Network, Tensor, bidirectional_lstm
+from pssp.training.networks.base import Network
+from pssp.training.networks.lstm import bidirectional_lstm
 from pssp.training.recipe import BlocksSettings
+from pssp.training.tensors import Tensor
 
 _STEM_WIDTH = 9
 _DEPTHWISE_WIDTH = 11
@@ -69,10 +72,15 @@ class GatedConvolution(layers.Layer):
             # As a product, which ONNX Runtime computes several times as fast as ReduceMean.
             length = graph.op("Shape", x, start=1, end=2)
             share = graph.op("Reciprocal", graph.op("CastLike", length, x))
-            mean = graph.op("MatMul", graph.op("Expand", share, length), x)
+            shape = graph.op("Concat", graph.op("Shape", x, end=1), ints(1), length, axis=0)
+            mean = graph.op("MatMul", graph.op("Expand", share, shape), x)
             y = graph.op("Add", y, onnx_layers.dense(graph, self.mean, mean))
         gate, value = (onnx_layers.dense(graph, layer, y) for layer in (self.gate, self.value))
         return onnx_layers.dense(graph, self.out, graph.op("Mul", gate, value))
+
+    def layers_in_graph(self) -> list[layers.Layer]:
+        mean = [self.mean] if self.mean else []
+        return [self.convolution, *mean, self.gate, self.value, self.out]
 
 
 class PooledBiLSTM(layers.Layer):
@@ -98,50 +106,106 @@ class PooledBiLSTM(layers.Layer):
         length = graph.op("Shape", x, start=1, end=2)
         missing = graph.op("Mod", graph.op("Neg", length), ints(self.stride))
         x = graph.op("Pad", x, graph.op("Concat", ints(0), missing, axis=0), floats(0), ints(1))
-        groups = graph.op("Reshape", x, ints(1, -1, self.stride, self.width))
+        groups = graph.op("Reshape", x, ints(0, -1, self.stride, self.width))
         pooled = graph.op("ReduceMean", groups, ints(2), keepdims=0)
-        y = onnx_layers.dense(graph, self.out, onnx_layers.recurrent(graph, self.lstm, pooled))
+        y = onnx_layers.recurrent_on_each(graph, self.lstm, pooled)
+        y = onnx_layers.dense(graph, self.out, y)
         y = graph.op(
-            "Reshape", graph.op("Tile", y, ints(1, 1, self.stride)), ints(1, -1, self.width)
+            "Reshape", graph.op("Tile", y, ints(1, 1, self.stride)), ints(0, -1, self.width)
         )
         return graph.op("Slice", y, ints(0), length, ints(1))
 
+    def layers_in_graph(self) -> list[layers.Layer]:
+        return [self.lstm, self.out]
+
+
+Block = GatedConvolution | PooledBiLSTM
+
 
 class Blocks(Network):
-    """One 8-state softmax, whose sums give the three states."""
+    """One 8-state softmax, whose sums give the three states.
 
-    def __init__(self, settings: BlocksSettings, *, embedded: bool) -> None:
-        super().__init__()
+    Further tracks come from the last block too, through `track_blocks` of their own.
+    """
+
+    batched = True
+
+    def __init__(
+        self, settings: BlocksSettings, further_tracks: Sequence[str], *, embedded: bool
+    ) -> None:
+        super().__init__(further_tracks)
         self.width = width = settings.width
         self.dropout = layers.Dropout(settings.dropout, autocast=False)
         self.embedded = embedded
         self.stem = (
             layers.Dense(width) if embedded else layers.Conv1D(width, _STEM_WIDTH, padding="same")
         )
-        self.blocks = [
-            PooledBiLSTM(width, settings.stride)
-            if letter == "r"
-            else GatedConvolution(width, settings.gate, with_mean=letter == "g")
-            for letter in settings.blocks
-        ]
+        self.blocks = [_block(letter, settings) for letter in settings.blocks]
         self.norms = [Norm(settings.norm) for _ in self.blocks]
         self.last_norm = Norm(settings.norm)
         self.head = layers.Dense(8, name="head")
+        self.frozen = False
+        if further_tracks:
+            self.track_blocks = [_block(letter, settings) for letter in settings.track_blocks]
+            self.track_norms = [Norm(settings.norm) for _ in self.track_blocks]
+            self.track_norm = Norm(settings.norm)
 
-    def logits(self, batch: dict[str, Tensor], training: bool) -> dict[int, Tensor]:
+    def freeze(self) -> None:
+        """Keep all that the states depend on as it is, and run it without dropout."""
+        self.frozen = True
+        for layer in (self.stem, *self.blocks, *self.norms, self.last_norm, self.head):
+            layer.trainable = False
+
+    def logits(self, batch: dict[str, Tensor], training: bool) -> tuple[dict[int, Tensor], Tensor]:
         x, mask = batch["features"], batch["mask"]
-        x = self.stem(self.dropout(x, training=training) if self.embedded else x)
-        x = ops.cast(x, product_dtype(self.width))
-        for norm, block in zip(self.norms, self.blocks, strict=True):
-            x += self.dropout(block(norm(x, mask), mask), training=training)
-        return {8: self.head(self.last_norm(x, mask))}
 
-    def export_logits(self, graph: Graph, x: str) -> dict[int, str]:
+        def through(blocks: list[Block], norms: list[Norm], x: Tensor, training: bool) -> Tensor:
+            for norm, block in zip(norms, blocks, strict=True):
+                x += self.dropout(block(norm(x, mask), mask), training=training)
+            return x
+
+        learning = training and not self.frozen
+        x = self.stem(self.dropout(x, training=learning) if self.embedded else x)
+        x = through(self.blocks, self.norms, ops.cast(x, product_dtype(self.width)), learning)
+        heads = {8: self.head(self.last_norm(x, mask))}
+        if self.further_tracks:
+            x = self.track_norm(through(self.track_blocks, self.track_norms, x, training), mask)
+        return heads, x
+
+    def export_logits(self, graph: Graph, x: str) -> tuple[dict[int, str], str]:
+        def through(blocks: list[Block], norms: list[Norm], x: str) -> str:
+            for norm, block in zip(norms, blocks, strict=True):
+                x = graph.op("Add", x, block.export(graph, norm.export(graph, x, self.width)))
+            return x
+
         if self.embedded:  # a few channels of an embedding dwarf the rest, which int8 would blur
             x = onnx_layers.dense(graph, self.stem, x, exact=True)
         else:
             x = onnx_layers.convolution(graph, self.stem, x)
-        for norm, block in zip(self.norms, self.blocks, strict=True):
-            x = graph.op("Add", x, block.export(graph, norm.export(graph, x, self.width)))
-        x = self.last_norm.export(graph, x, self.width)
-        return {8: onnx_layers.dense(graph, self.head, x, exact=True)}
+        x = through(self.blocks, self.norms, x)
+        last = self.last_norm.export(graph, x, self.width)
+        heads = {8: onnx_layers.dense(graph, self.head, last, exact=True)}
+        if self.further_tracks:
+            x = through(self.track_blocks, self.track_norms, x)
+            x = self.track_norm.export(graph, x, self.width)
+        return heads, x
+
+    def layers_in_graph(self) -> list[layers.Layer]:
+        """The layers that have weights, in the order in which the export writes them."""
+
+        def stack(blocks: list[Block], norms: list[Norm], last: Norm) -> list[layers.Layer]:
+            found = []
+            for norm, block in zip(norms, blocks, strict=True):
+                found += [norm, *block.layers_in_graph()]
+            return [layer for layer in (*found, last) if layer.weights]
+
+        found = [self.stem, *stack(self.blocks, self.norms, self.last_norm), self.head]
+        if self.further_tracks:
+            found += [*stack(self.track_blocks, self.track_norms, self.track_norm), self.track_head]
+        return found
+
+
+def _block(letter: str, settings: BlocksSettings) -> Block:
+    if letter == "r":
+        return PooledBiLSTM(settings.width, settings.stride)
+    return GatedConvolution(settings.width, settings.gate, with_mean=letter == "g")

@@ -10,7 +10,7 @@ import tensorflow as tf
 from keras import layers
 
 from pssp.training.hardware import product_dtype
-from pssp.training.networks.base import Tensor
+from pssp.training.tensors import Tensor
 
 _SHUT = -1e4
 

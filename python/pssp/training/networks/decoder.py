@@ -1,10 +1,11 @@
 """The GRU encoder-decoder of Sonsare and Gunavathi (2024), with or without Bahdanau attention.
 
-Keras feeds the decoder true labels and only trains it. The exported graph has no input for
-labels: it feeds its own most probable state, and serves both validation and prediction.
+In training the decoder is fed the true label before each residue or, with `feed_own_state`, its own
+most probable state. The exported graph has no input for labels: it always feeds its own state,
+and serves both validation and prediction.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from keras import initializers, layers, ops
 
 from pssp.graphs.builder import Graph, Value, ints
 from pssp.training.networks import onnx_layers
-from pssp.training.networks.base import Network, Tensor, real_residues
+from pssp.training.networks.base import Network
+from pssp.training.networks.lstm import real_residues
 from pssp.training.recipe import DecoderSettings
+from pssp.training.tensors import Tensor
 
 _REACH = 16
 """Offsets up to this have a learned energy each; farther ones share the last."""
@@ -94,11 +97,11 @@ def _length(graph: Graph, x: str, plus: int = 0) -> str:
 
 
 class EncoderDecoder(Network):
-    def __init__(self, settings: DecoderSettings) -> None:
-        super().__init__()
+    def __init__(self, settings: DecoderSettings, further_tracks: Sequence[str]) -> None:
+        super().__init__(further_tracks)
         n = self.units = settings.width
-        self.states, self.window = settings.states, settings.window
-        self.feed_label = settings.feed_label
+        self.states, self.window, self.overlap = settings.states, settings.window, settings.overlap
+        self.feed_label, self.feed_own_state = settings.feed_label, settings.feed_own_state
         gru = layers.GRU(n, return_sequences=True, kernel_initializer="orthogonal")
         self.encoder = layers.Bidirectional(gru)
         self.dropout = layers.Dropout(settings.dropout)
@@ -111,8 +114,9 @@ class EncoderDecoder(Network):
         self.cell = layers.GRUCell(n, kernel_initializer="orthogonal")
         self.cell.build((None, 2 * n + self.states * self.feed_label))
         self.head = layers.Dense(self.states, kernel_initializer="orthogonal", name="head")
+        self.head.build((None, n))
 
-    def logits(self, batch: dict[str, Tensor], training: bool) -> dict[int, Tensor]:
+    def logits(self, batch: dict[str, Tensor], training: bool) -> tuple[dict[int, Tensor], Tensor]:
         mask, n = batch["mask"], self.units
         annotations = self.encoder(batch["features"], mask=real_residues(mask))
         annotations = self.dropout(annotations, training=training)
@@ -123,6 +127,9 @@ class EncoderDecoder(Network):
 
         def advance(state: Tensor, inputs: Tensor) -> tuple[Tensor, Tensor]:
             step, label = ops.cast(inputs[0, 0], "int32"), inputs[:, 1:]
+            if self.feed_own_state:  # before the first residue there is none
+                label = ops.one_hot(ops.argmax(self.head(state), -1), self.states)
+                label *= ops.cast(step > 0, label.dtype)
             x = read(state, step)
             state, _ = self.cell.call(
                 ops.concatenate([x, label], -1) if self.feed_label else x, [state]
@@ -134,9 +141,9 @@ class EncoderDecoder(Network):
         steps = ops.transpose(steps, (1, 0, 2))
         _, states = ops.scan(advance, self.start(backward), steps)
         states = self.dropout(ops.transpose(states, (1, 0, 2)), training=training)
-        return {self.states: self.head(states)}
+        return {self.states: self.head(states)}, annotations
 
-    def export_logits(self, graph: Graph, x: str) -> dict[int, str]:
+    def export_logits(self, graph: Graph, x: str) -> tuple[dict[int, str], str]:
         n = self.units
         annotations = onnx_layers.recurrent(graph, self.encoder, x)
         forward, backward = graph.ops("Split", annotations, outputs=2, axis=-1, num_outputs=2)
@@ -177,4 +184,4 @@ class EncoderDecoder(Network):
         )
         for rows in maps:
             graph.output(graph.op("Squeeze", rows, ints(1, 2)), ["length", "length"], "attention")
-        return {self.states: graph.op("Reshape", logits, ints(1, -1, self.states))}
+        return {self.states: graph.op("Reshape", logits, ints(1, -1, self.states))}, annotations

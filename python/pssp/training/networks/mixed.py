@@ -8,7 +8,7 @@ from typing import Any
 from keras import layers, ops
 
 from pssp.training.hardware import is_tensorflow_on_cpu
-from pssp.training.networks.base import Tensor
+from pssp.training.tensors import Tensor
 
 EPSILON = 1e-5
 

@@ -48,14 +48,16 @@ def recurrent(graph: Graph, layer: layers.Layer, x: str, state: str = "") -> str
     """An RNN, GRU or LSTM, one way or both; or a GRU cell, run from `state` (1, 1, units)."""
     both = isinstance(layer, layers.Bidirectional)
     directions = [layer.forward_layer, layer.backward_layer] if both else [layer]
-    weights = zip(*(each.get_weights() for each in directions), strict=True)
+    weights = zip(*(direction.get_weights() for direction in directions), strict=True)
     kernel, loop, bias = map(np.stack, weights)
     attributes = {"hidden_size": loop.shape[1], "direction": "bidirectional" if both else "forward"}
     x = graph.op("Transpose", x, perm=[1, 0, 2])
     if isinstance(directions[0], layers.LSTM):
-        x = _lstm(graph, x, _lstm_order(kernel), _lstm_order(loop), _lstm_order(bias), attributes)
+        x = _lstm(
+            graph, x, _to_onnx_gates(kernel), _to_onnx_gates(loop), _to_onnx_gates(bias), attributes
+        )
     else:
-        matrices = [graph.compact(each.swapaxes(1, 2)) for each in (kernel, loop)]
+        matrices = [graph.compact(matrix.swapaxes(1, 2)) for matrix in (kernel, loop)]
         if isinstance(directions[0], layers.SimpleRNN):
             x = graph.op("RNN", x, *matrices, _with_zero_bias(bias), **attributes)
         else:
@@ -66,9 +68,21 @@ def recurrent(graph: Graph, layer: layers.Layer, x: str, state: str = "") -> str
     return graph.op("Reshape", x, ints(1, -1, len(directions) * loop.shape[1]))
 
 
+def recurrent_on_each(graph: Graph, layer: layers.Bidirectional, x: str) -> str:
+    """A recurrent layer on several proteins, one after another.
+
+    ONNX Runtime's int8 LSTM takes its scales from all that it is given, so proteins that shared a
+    call would affect each other.
+    """
+    body = graph.loop_body()
+    protein = body.op("Unsqueeze", body.input(np.float32, [None, None]), ints(0))
+    body.output(body.op("Squeeze", recurrent(body, layer, protein), ints(0)), [None, None])
+    return graph.op("Scan", x, body=body.proto(), num_scan_inputs=1)
+
+
 def _lstm(graph: Graph, x: str, kernel: Array, loop: Array, bias: Array, attributes: Any) -> str:
     if not graph.int8:
-        matrices = (each.swapaxes(1, 2) for each in (kernel, loop))
+        matrices = (matrix.swapaxes(1, 2) for matrix in (kernel, loop))
         return graph.op("LSTM", x, *matrices, _with_zero_bias(bias), **attributes)
     (kernel, kernel_scale), (loop, loop_scale) = quantise_columns(kernel), quantise_columns(loop)
     zero = np.zeros(bias.shape, np.int8)
@@ -77,9 +91,14 @@ def _lstm(graph: Graph, x: str, kernel: Array, loop: Array, bias: Array, attribu
     return graph.op("DynamicQuantizeLSTM", *inputs, *scales, domain=RUNTIME_DOMAIN, **attributes)  # type: ignore[arg-type]
 
 
-def _lstm_order(weights: Array) -> Array:
+def _to_onnx_gates(weights: Array) -> Array:
     gates = np.split(weights, 4, -1)
     return np.concatenate([gates[gate] for gate in _LSTM_GATES], -1)
+
+
+def from_onnx_gates(weights: Array) -> Array:
+    gates = np.split(weights, 4, -1)
+    return np.concatenate([gates[_LSTM_GATES.index(gate)] for gate in range(4)], -1)
 
 
 def _with_zero_bias(bias: Array) -> Array:

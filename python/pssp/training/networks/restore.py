@@ -1,52 +1,85 @@
-"""Reads a network's weights back out of its exported graph."""
+"""Reads a trained network of blocks back out of its exported graph."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import onnx
 from onnx import numpy_helper
 
+from pssp.alphabets import EIGHT_TO_THREE
 from pssp.graphs.builder import Array
-from pssp.training.networks.base import Network
+from pssp.tracks import output_columns
+from pssp.training.networks.blocks import Blocks
+from pssp.training.networks.onnx_layers import from_onnx_gates
 
-_BITS_OF_ONE = np.float32(1).view(np.int32)
+_WITH_WEIGHTS = {"Conv", "DynamicQuantizeLSTM", "DynamicQuantizeMatMul", "LayerNormalization"}
+_WITH_WEIGHTS |= {"LSTM", "MatMul", "MatMulIntegerToFloat"}
 
 
-def restore(network: Network, features: Array | int, graph: bytes) -> None:
-    """Set the weights to those in `graph`, an export of a network with the same settings.
+def restore(network: Blocks, graph: bytes) -> None:
+    """Set the weights to those in `graph`, an export of a network with the same settings."""
+    stored = _layer_weights(onnx.load_from_string(graph).graph)
+    learned = (weights for weights in stored if not np.array_equal(weights[0], EIGHT_TO_THREE))
+    for layer, weights in zip(network.layers_in_graph(), learned, strict=True):
+        layer.set_weights(weights)
 
-    The export must only move weights about. Where it puts each is found by exporting the network
-    with its weights numbered, so that the layout is written down in the export alone.
+
+def inherit(network: Blocks, earlier: Blocks) -> None:
+    """Copy the weights of `earlier`, which may have fewer blocks and other tracks.
+
+    A block starts by adding nothing, so those that `earlier` lacks change no prediction.
     """
-    shapes = [weight.shape for weight in network.get_weights()]
-    ends = np.cumsum([np.prod(shape) for shape in shapes])
+    pairs = [(network.stem, earlier.stem), (network.head, earlier.head)]
+    pairs += [(network.last_norm, earlier.last_norm)]
+    pairs += zip(network.blocks, earlier.blocks, strict=False)
+    pairs += zip(network.norms, earlier.norms, strict=False)
+    if network.track_head and earlier.track_head:
+        pairs += [(network.track_norm, earlier.track_norm)]
+        pairs += zip(network.track_blocks, earlier.track_blocks, strict=False)
+        pairs += zip(network.track_norms, earlier.track_norms, strict=False)
+        weights, learned = network.track_head.get_weights(), earlier.track_head.get_weights()
+        new, old = output_columns(network.further_tracks), output_columns(earlier.further_tracks)
+        for name in new.keys() & old.keys():
+            for array, learned_array in zip(weights, learned, strict=True):
+                array[..., new[name]] = learned_array[..., old[name]]
+        network.track_head.set_weights(weights)
+    for layer, earlier_layer in pairs:
+        layer.set_weights(earlier_layer.get_weights())
 
-    def assign(values: Array) -> None:
-        parts = zip(np.split(values, ends[:-1]), shapes, strict=True)
-        network.set_weights([part.reshape(shape) for part, shape in parts])
 
-    def exported(bits: Array) -> Array:
-        assign(bits.view(np.float32))
-        return _constants(network.export(features, int8=False)).view(np.int32)
+def _layer_weights(graph: onnx.GraphProto) -> Iterator[list[Array]]:
+    """The weights of each operator that has any, in order, as its Keras layer holds them."""
+    constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
+    biases = {
+        node.input[0]: [constants[node.input[1]]]
+        for node in graph.node
+        if node.op_type == "Add" and node.input[1] in constants
+    }
+    for node in graph.node:
+        arrays = [constants[name] for name in node.input if name in constants]
+        if node.op_type == "Scan":
+            yield from _layer_weights(onnx.helper.get_node_attr_value(node, "body"))
+        elif arrays and node.op_type in _WITH_WEIGHTS:
+            yield _as_in_keras(node, arrays) + biases.get(node.output[0], [])
 
-    numbered = exported(np.arange(ends[-1], dtype=np.int32) + _BITS_OF_ONE)
-    is_weight = numbered != exported(np.zeros(ends[-1], np.int32))
-    weights = np.empty(ends[-1], np.float32)
-    weights[numbered[is_weight] - _BITS_OF_ONE] = _constants(graph)[is_weight]
-    assign(weights)
+
+def _as_in_keras(node: onnx.NodeProto, arrays: Sequence[Array]) -> list[Array]:
+    match node.op_type, arrays:
+        case "DynamicQuantizeMatMul", [kernel, scale, *bias]:
+            return [kernel * scale, *bias]
+        case "MatMulIntegerToFloat", [kernel, _, scale, _, *bias]:
+            return [kernel * scale, *bias]
+        case "Conv", [kernel, bias]:
+            depthwise = onnx.helper.get_node_attr_value(node, "group") > 1
+            return [kernel[:, :, 0].transpose((2, 0, 1) if depthwise else (2, 1, 0)), bias]
+        case "LSTM", [kernel, loop, bias]:
+            return _lstm_weights(kernel.swapaxes(1, 2), loop.swapaxes(1, 2), bias)
+        case "DynamicQuantizeLSTM", [kernel, loop, bias, kernel_scale, _, loop_scale, _]:
+            return _lstm_weights(kernel * kernel_scale[:, None], loop * loop_scale[:, None], bias)
+    return list(arrays)
 
 
-def _constants(graph: bytes) -> Array:
-    """Every real number in the graph, in the order of an unquantised one."""
-    parsed = onnx.load_from_string(graph).graph
-    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in parsed.initializer}
-    found = []
-    for node in parsed.node:
-        arrays = [stored[name] for name in node.input if name in stored]
-        if node.op_type == "DynamicQuantizeMatMul":
-            kernel, scale, *bias = arrays
-            arrays = [kernel * scale, *bias]
-        elif node.op_type == "DynamicQuantizeLSTM":
-            kernel, loop, biases, kernel_scale, _, loop_scale, _ = arrays
-            pairs = (kernel, kernel_scale), (loop, loop_scale)
-            arrays = [*(each.swapaxes(1, 2) * scale[..., None] for each, scale in pairs), biases]
-        found += [array.ravel() for array in arrays if array.dtype == np.float32]
-    return np.concatenate(found)
+def _lstm_weights(kernels: Array, loops: Array, biases: Array) -> list[Array]:
+    """Each array has a first axis of two directions. The second half of ONNX's bias is zero."""
+    directions = zip(kernels, loops, biases[:, : kernels.shape[-1]], strict=True)
+    return [from_onnx_gates(weights) for direction in directions for weights in direction]

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from pssp.errors import InputError, printable
@@ -30,11 +29,11 @@ def check_encoding(id: str) -> None:
         raise InputError("the id is not UTF-8 text; save the file as UTF-8")
 
 
-@dataclass(frozen=True, slots=True)
 class CountedNumbers(Sequence[str]):
     """Consecutive residue numbers, which become text only when they are asked for."""
 
-    numbers: range
+    def __init__(self, numbers: range) -> None:
+        self.numbers = numbers
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 from pssp.errors import InputError
 from pssp.formats.fasta import is_hhsuite_annotation, parse_records, record_texts
@@ -40,8 +40,7 @@ _COMPLEXES = "Parted {count} record{s} at '/' or ':' into chains, whose ids end 
 _ANNOTATIONS = "Passed over {count} record{s} of HH-suite's annotation, such as ss_pred"
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(NamedTuple):
     """What messages call an input. If reading starts inside it, earlier lines are counted on demand."""
 
     name: str
@@ -51,15 +50,15 @@ class Source:
         return InputError.at(self.name, problem, line=line and line + self.lines_before(), id=id)
 
 
-@dataclass(kw_only=True, slots=True)
 class ProteinRules:
     """The options are those of `read_proteins`; `left_out` counts the records that were skipped."""
 
-    skip_invalid: bool = False
-    allow_dna: bool = False
-    quiet: bool = False
-    left_out: int = 0
-    _counts: Counter[str] = field(default_factory=Counter)
+    def __init__(
+        self, *, skip_invalid: bool = False, allow_dna: bool = False, quiet: bool = False
+    ) -> None:
+        self.skip_invalid, self.allow_dna, self.quiet = skip_invalid, allow_dna, quiet
+        self.left_out = 0
+        self._counts = dict.fromkeys([_STOPS, _COMPLEXES, _ANNOTATIONS], 0)
 
     def from_fasta(self, blocks: Iterable[str], source: Source, bare_id: str) -> Iterator[Protein]:
         """The proteins of FASTA or of a bare sequence, given as blocks of text that is cut anywhere."""

@@ -32,16 +32,17 @@ MISSING_VALUES = {
 }
 """What programs and people write in place of a value. `NA` is a peptide, except in a table."""
 
+# Patterns that few runs need are left as text, since compiling them slows every start.
 _CODES = "ALA|ARG|ASN|ASP|CYS|GLN|GLU|GLY|HIS|ILE|LEU|LYS|MET|PHE|PRO|SER|THR|TRP|TYR|VAL|SEC|XAA"
-_CODES_APART = re.compile(rf"(?i)(\w{{1,3}}-)?({_CODES})([\s,-]+({_CODES}))+(-\w{{1,3}})?\*?")
-_CODES_CAPITALISED = re.compile(rf"({_CODES.title()})+\*?")
-_CODES_JOINED = re.compile(rf"({_CODES}){{4,}}")
+_CODES_APART = rf"(?i)(\w{{1,3}}-)?({_CODES})([\s,-]+({_CODES}))+(-\w{{1,3}})?\*?"
+_CODES_CAPITALISED = rf"({_CODES.title()})+\*?"
+_CODES_JOINED = rf"({_CODES}){{4,}}"
 _FEWEST_DIFFERENT_CODES = 3  # ALAALAALAALA may well be a designed peptide
 
-_STATES_ALONE = re.compile(r"(?=.*(CC|LL))(?=.*(HHHH|CEEE))[CL][HGIEBTSCL]{13,}[CL]")
-_POSITION_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+|(?<!\d)\d++(?![A-Za-z])")
-_NAME = re.compile(r"(?!.*[A-Za-z]{10})(?=.*([A-Za-z][\d_|]|\d[A-Za-z]))[\w.|\s-]+")
-_CHAIN_SEPARATOR = re.compile(r"[/:]")
+_STATES_ALONE = r"(?=.*(CC|LL))(?=.*(HHHH|CEEE))[CL][HGIEBTSCL]{13,}[CL]"
+_POSITION_NUMBER = r"(?<![A-Za-z\d])\d+|(?<!\d)\d++(?![A-Za-z])"
+_NAME = r"(?!.*[A-Za-z]{10})(?=.*([A-Za-z][\d_|]|\d[A-Za-z]))[\w.|\s-]+"
+_CHAIN_SEPARATOR = r"[/:]"
 
 _MISSING_WORDS = "|".join(sorted({word.upper() for word in MISSING_VALUES if word.isalpha()}))
 # Matches the start of all that is made of capitals alone and yet may be refused.
@@ -80,7 +81,7 @@ def letters_of(line: str) -> str:
     """A line without its spaces and position numbers."""
     line = line.strip()
     is_plain = line.isascii() and line.encode().isalpha()  # bytes are checked far quicker
-    return line if is_plain else "".join(_POSITION_NUMBER.sub("", line).split())
+    return line if is_plain else "".join(re.sub(_POSITION_NUMBER, "", line).split())
 
 
 def sequences_in(text: str, *, allow_dna: bool = False, has_header: bool = True) -> list[str]:
@@ -156,9 +157,9 @@ def _refusal(letter: str) -> InputError:
 
 def _chains(sequence: str, text: str) -> list[str]:
     """ProteinMPNN parts the chains of a complex with `/`, and ColabFold with `:`."""
-    if not (separator := _CHAIN_SEPARATOR.search(sequence)):
+    if not (separator := re.search(_CHAIN_SEPARATOR, sequence)):
         return [sequence]
-    chains = [chain.removesuffix("*") for chain in _CHAIN_SEPARATOR.split(sequence)]
+    chains = [chain.removesuffix("*") for chain in re.split(_CHAIN_SEPARATOR, sequence)]
     is_label = f"{separator[0]} " in text or not (text.isupper() or text.islower())
     if is_label or min(map(len, chains)) < _SHORTEST_CHAIN:
         raise InputError(
@@ -181,7 +182,7 @@ def _is_dna(sequence: str) -> bool:
 def _refuse_words(written_lines: Sequence[str], joined: str) -> None:
     """Raise if the letters are those of a name, a title or three-letter codes."""
     first = written_lines[0]
-    if _NAME.fullmatch(first):
+    if re.fullmatch(_NAME, first):
         raise InputError(
             f"{shorten(first)!r} is a name or an accession, not a sequence; "
             "pssp looks nothing up, so give the amino acids alone"
@@ -206,18 +207,18 @@ def _is_title(first: str, below: Sequence[str]) -> bool:
 
 
 def _is_three_letter_codes(text: str, joined: str) -> bool:
-    if _CODES_APART.fullmatch(_POSITION_NUMBER.sub("", text).strip()):
+    if re.fullmatch(_CODES_APART, re.sub(_POSITION_NUMBER, "", text).strip()):
         return True
-    if _CODES_CAPITALISED.fullmatch(joined):
+    if re.fullmatch(_CODES_CAPITALISED, joined):
         return True
     letters = joined.upper().removesuffix("*")
-    return bool(_CODES_JOINED.fullmatch(letters)) and (
+    return bool(re.fullmatch(_CODES_JOINED, letters)) and (
         len(set(re.findall("...", letters))) >= _FEWEST_DIFFERENT_CODES
     )
 
 
 def _refuse_states(lines: Sequence[str], sequence: str) -> None:
-    if _STATES_ALONE.fullmatch(sequence):
+    if re.fullmatch(_STATES_ALONE, sequence):
         raise InputError("these letters are states, not amino acids; give the sequence")
     lines = [line.upper() for line in lines if re.search("[A-Za-z]", line) or "." not in line]
     half = len(lines) // 2

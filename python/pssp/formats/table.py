@@ -211,18 +211,10 @@ def write(prediction: Prediction) -> bytes:
     return ("\t".join(cells) + "\n").encode()
 
 
-Row = dict[str, str]
-
-
-def read_rows(path: PathLike) -> Iterator[tuple[int, Row]]:
+def read_rows(path: PathLike) -> Iterator[tuple[int, dict[str, str]]]:
     header, lines = split_header_row(Document(path).lines())
     for line, cells in split_rows(header, lines, header.line):
         yield line, dict(zip(header.names, cells, strict=False))
-
-
-def chain_of(row: Row, source: object, line: int) -> Chain:
-    text = tsv_row(row) + tsv_row(row.values())
-    return next(read(Document(str(source), text.encode())))
 
 
 def has_column(path: PathLike, name: str) -> bool:

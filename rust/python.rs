@@ -160,13 +160,13 @@ enum PaddedArray<'py> {
 impl<'py> PaddedArray<'py> {
     /// A derived conversion would spend longer on the types that fail than a batch takes to score.
     fn of(array: &Bound<'py, PyAny>) -> PyResult<Self> {
-        Ok(array
+        array
             .extract()
             .map(Self::Int64)
             .or_else(|_| array.extract().map(Self::Int32))
             .or_else(|_| array.extract().map(Self::Uint8))
             .or_else(|_| array.extract().map(Self::Float32))
-            .or_else(|_| array.extract().map(Self::Float64))?)
+            .or_else(|_| array.extract().map(Self::Float64))
     }
 
     fn classes(&self) -> PyResult<Box<dyn sov_arrays::Classes + '_>> {

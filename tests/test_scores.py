@@ -169,3 +169,12 @@ def test_outputs_hold_what_their_names_say_and_ids_stay_text(cli, file, tmp_path
     target = file("id,sequence,ss3\nt,MK,HH\n", "target.csv")
     for options in ([], ["--per-chain", "-", "-o", tmp_path / "x.txt"]):
         assert r"red\x1b[31m" in cli("score", "--target", target, table, *options).stdout
+
+
+def test_a_table_of_probabilities_alone_is_scored(file):
+    reference = file("id,sequence,ss3\na,MK,HE\n", "reference.csv")
+    table = file("id,residue,p3_H,p3_E,p3_C\na,M,0.5,0.2,0.3\na,K,0.1,0.2,0.7\n", "predicted.csv")
+    assert pssp.score(reference, table).three_states.confusion[:2].tolist() == [
+        [1, 0, 0],
+        [0, 0, 1],
+    ]

@@ -33,7 +33,7 @@ def test_tracks_follow_the_alignment_of_a_structure():
     assert (scores.rsa_r, scores.phi_mae) == pytest.approx((1, 10), abs=1e-4)
     assert (scores.to_dict()["psi_mae"], scores.to_dict()["disorder_auc"]) == (None, None)
     assert scores.per_chain()["phi_mae"] == pytest.approx([10], abs=1e-4)
-    assert "Mean error (degrees)   10.0" in score_text(scores)
+    assert "Mean error (degrees)  10.00" in score_text(scores)
 
 
 def test_a_reference_may_have_no_states():

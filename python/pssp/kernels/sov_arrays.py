@@ -57,8 +57,8 @@ class Batch:
         counts = np.ones(shape, bool) if mask is None else _as_mask(mask, shape)
         if hasattr(references, "recordmask"):  # a masked array, whose own mask says the opposite
             counts = counts & ~np.ma.getmaskarray(references)
-        arrays = map(np.ascontiguousarray, (_as_classes(observed), predicted, counts))
-        return cls(*arrays, states=letters)  # type: ignore[misc]
+        in_rows = np.ascontiguousarray
+        return cls(in_rows(_as_classes(observed)), in_rows(predicted), in_rows(counts), letters)
 
     def overlap(self, classes: str, lambda_: float) -> Result:
         """What `pssp.kernels.sov.overlap` gives for the same states as strings."""

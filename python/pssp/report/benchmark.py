@@ -63,7 +63,7 @@ def benchmark(
     for given in [models] if isinstance(models, str | os.PathLike | Model) else models:
         ensemble = load_model(given)
         names = list(ensemble.members) if members and len(ensemble.members) > 1 else []
-        for model in [*(Model(f"{ensemble.name}:{name}") for name in names), ensemble]:
+        for model in [*map(ensemble.member, names), ensemble]:
             results += [_result(model, name, chains, threads) for name, chains in test_sets]
     return results
 

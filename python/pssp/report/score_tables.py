@@ -49,9 +49,10 @@ def tracks_table(labels: Sequence[str], results: Sequence[tuple[Sequence[str], S
     rows: list[list[Cell]] = []
     for name, track in SCORED_TRACKS.items():
         titles = TRACKS[track.observed].title, _METRIC_TITLES[str(track.metric)]
+        decimals = max(track.decimals, 2)
         for cells, scores in results:
             if score := scores.tracks.get(name):
-                value = None if score.value is None else f"{score.value:.{track.decimals}f}"
+                value = None if score.value is None else f"{score.value:.{decimals}f}"
                 residues = f"{score.residues:,}"
                 if score.residues < score.labelled_residues:
                     residues += f" of {score.labelled_residues:,}"

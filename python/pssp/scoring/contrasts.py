@@ -94,7 +94,7 @@ def _contrast(
     leads = 100 * (scored[first].chain_matches - scored[second].chain_matches)[labelled]
     differences = leads / residues
     distances = np.abs(differences)
-    lengths = np.array([len(chains[number]) for number in labelled], float)
+    lengths = np.array(list(map(len, chains)), np.float64)[labelled]
     [gain_interval] = bootstrap_ratios(leads[:, None], residues[:, None], resamples, seed)
     p = wilcoxon_p(differences)
     return Contrast(

@@ -131,3 +131,4 @@ def main() -> None:
         with suppress(OSError):  # which has been reported
             sys.stdout.flush()
         _leave(status)
+    gc.freeze()  # or Python would search all its objects for cycles on its way out

@@ -1,9 +1,8 @@
 """What the pipeline needs of its input, whether that is proteins or alignments."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 from pssp.inference.model import Model
 from pssp.records import Prediction
@@ -11,22 +10,19 @@ from pssp.records import Prediction
 NOTHING_LEFT = "no record can be predicted"
 
 
-@dataclass(frozen=True, slots=True)
-class Rules:
+class Rules(NamedTuple):
     """The options that decide which records are predicted."""
 
     skip_invalid: bool = False
     allow_dna: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Size:
+class Size(NamedTuple):
     proteins: int
     residues: int
 
 
-@dataclass(frozen=True, slots=True)
-class Output:
+class Output(NamedTuple):
     """What a task gives: `parts` is one piece for all its proteins, or else a piece for each id."""
 
     parts: list[bytes]

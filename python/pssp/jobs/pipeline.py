@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pssp.errors import InputError
 from pssp.files import STANDARD_STREAM, PathLike, is_stream
@@ -82,8 +81,7 @@ def predict_to(
             runner.write_file(output, shard, rules)
 
 
-@dataclass(frozen=True, slots=True)
-class _Work:
+class _Work(NamedTuple):
     """Turns a task into bytes for `output`, or without one into the bytes of a file a protein."""
 
     model: Model
@@ -94,11 +92,10 @@ class _Work:
         done = task.run(self.model, self.format, apart=self.output is None)
         if self.output is None:
             return done
-        return replace(done, parts=[compressed(done.parts[0], self.output)])
+        return done._replace(parts=[compressed(done.parts[0], self.output)])
 
 
-@dataclass(frozen=True, slots=True)
-class _Runner:
+class _Runner(NamedTuple):
     job: Job
     work: _Work
     threads: int | None

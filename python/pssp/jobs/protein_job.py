@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from pssp.errors import InputError
 from pssp.formats.proteins import Proteins
@@ -25,8 +24,7 @@ _BATCHES_IN_A_SHORT_JOB = 4
 _REMOTE_BATCH_FACTOR = 8
 
 
-@dataclass(frozen=True, slots=True)
-class _Batch:
+class _Batch(NamedTuple):
     proteins: list[Protein]
 
     def run(self, model: Model, format: str, *, apart: bool) -> Output:

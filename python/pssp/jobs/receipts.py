@@ -1,9 +1,9 @@
 """The small file beside a shard's output, by which `merge` knows it to be whole and of its run."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pssp.errors import InputError
 from pssp.files import PathLike, sha256
@@ -15,8 +15,7 @@ FORMAT_VERSION = 2
 SUFFIX = ".shard"
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(NamedTuple):
     """What the shards of one run have in common.
 
     Attributes:
@@ -31,8 +30,7 @@ class Run:
     input: str
 
 
-@dataclass(frozen=True, slots=True)
-class Receipt:
+class Receipt(NamedTuple):
     """Attributes:
     proteins: How many the output holds, if that is known.
     sha256: Of the output.
@@ -49,7 +47,12 @@ def receipt_path(output: PathLike) -> Path:
 
 
 def write_receipt(output: PathLike, run: Run, shard: Shard, proteins: int) -> None:
-    fields = asdict(Receipt(run, shard, proteins, sha256(output)))
+    fields = {
+        "run": run._asdict(),
+        "shard": asdict(shard),
+        "proteins": proteins,
+        "sha256": sha256(output),
+    }
     write_text(
         receipt_path(output), [json.dumps({"format_version": FORMAT_VERSION, **fields}), "\n"]
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self, TypeVar
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from pssp.errors import InputError
 
@@ -15,8 +15,7 @@ class _Sized(Protocol):
 Input = TypeVar("Input", bound=_Sized)
 
 
-@dataclass(frozen=True, slots=True)
-class Share:
+class Share(NamedTuple):
     """The stretch of one input from `start / whole` of its length up to `stop / whole`."""
 
     start: int

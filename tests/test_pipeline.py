@@ -154,6 +154,14 @@ def test_an_input_is_never_replaced(file, tmp_path):
     assert source.read_text() == ">a\nMK\n"
 
 
+def test_standard_output_is_never_appended_to_an_input(file):
+    source = file(">a\nMK\n")
+    with source.open("ab") as appending:
+        done = subprocess.run([*PROGRAM, source], stdout=appending, stderr=subprocess.PIPE)
+    assert (done.returncode, source.read_text()) == (1, ">a\nMK\n")
+    assert b"goes into an input" in done.stderr
+
+
 def test_every_id_has_its_own_file_inside_the_folder(file, tmp_path):
     ids = [
         "P01308-2",

@@ -49,7 +49,8 @@ def check_extension(path: PathLike | None, allowed_suffixes: Collection[str]) ->
     """Raise if the name promises another kind of file. Names such as `x.txt` or `x.out` pass."""
     suffix = "" if path is None else content_suffix(path)
     if suffix in _WELL_KNOWN_SUFFIXES and suffix not in allowed_suffixes:
-        names = " or ".join(allowed_suffixes) or ".txt"
+        *others, last = allowed_suffixes or [".txt"]
+        names = f"{', '.join(others)} or {last}" if others else last
         raise InputError.at(
             path, f"the output would not be a {suffix} file; end its name in {names}"
         )
@@ -65,7 +66,14 @@ class InputsToKeep:
                 self._identities.add(_identity(path))
 
     def refuse_overwriting(self, output: PathLike | None) -> None:
-        if output is None or str(output) == STANDARD_STREAM or not os.path.isfile(output):
+        if output is not None and str(output) == STANDARD_STREAM:
+            if (
+                os.path.isfile(_STANDARD_OUTPUT)
+                and _identity(output, _STANDARD_OUTPUT) in self._identities
+            ):
+                raise InputError("standard output goes into an input; send it to another file")
+            return
+        if output is None or not os.path.isfile(output):
             return
         target = Path(output).resolve()
         if not self._identities.isdisjoint(map(_identity, [target, *target.parents])):

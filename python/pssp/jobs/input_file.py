@@ -57,7 +57,7 @@ def readable_again(path: PathLike, cleanup: ExitStack) -> PathLike:
         return path
     from tempfile import TemporaryDirectory
 
-    copy = Path(cleanup.enter_context(TemporaryDirectory())) / "sequence"
+    copy = Path(cleanup.enter_context(TemporaryDirectory(prefix="copy-of-pipe-"))) / "sequence"
     with open_bytes(path) as stream, copy.open("wb") as file:
         shutil.copyfileobj(stream, file)
     return copy

@@ -62,6 +62,8 @@ def write_folder(
     """Write a file a protein. The names of `earlier_ids` are left to the shards that have them."""
     from pssp.jobs.file_names import FileNames
 
+    if folder.is_file():
+        raise InputError.at(folder, "this is a file; name a folder")
     folder.mkdir(parents=True, exist_ok=True)
     input_files = InputsToKeep(inputs)
     with FileNames(earlier_ids) as names:

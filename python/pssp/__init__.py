@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pssp.formats.proteins import read_proteins as read_proteins
     from pssp.formats.readers import read_labels as read_labels
     from pssp.inference.attention import attention_map as attention_map
+    from pssp.inference.families import predict_alignment as predict_alignment
     from pssp.inference.model import Model as Model
     from pssp.inference.predict import predict as predict
     from pssp.inference.predict import predict_stream as predict_stream
@@ -42,6 +43,7 @@ _EXPORTS = {
     "formats.proteins": ["read_proteins"],
     "formats.readers": ["read_labels"],
     "inference.attention": ["attention_map"],
+    "inference.families": ["predict_alignment"],
     "inference.predict": ["predict", "predict_stream"],
     "inference.model": ["Model"],
     "jobs.pipeline": ["predict_to"],

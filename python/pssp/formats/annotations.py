@@ -24,6 +24,7 @@ _GRAPHS = {f"pssp {name}": track for name, track in NUMBERS.items() if not track
 _LETTERS_BY_SOURCE = {track.source: name for name, track in LETTERS.items()}
 _NAME_AND_RANGE = re.compile(r"(.+)/([0-9]+)-[0-9]+")
 _WHOLE_ID = "# id\t"
+_WHOLE_ALIGNMENT = "ALIGNMENT"
 
 
 def write_jalview(predictions: Sequence[Prediction]) -> bytes:
@@ -40,6 +41,18 @@ def write_jalview(predictions: Sequence[Prediction]) -> bytes:
                 [start + cells + b"\n" for cells in batch.rows(values, *under_value, b"|")]
             )
     return b"".join(map(b"".join, zip(*lines, strict=True)))
+
+
+def write_jalview_columns(prediction: Prediction, aligned: str) -> bytes:
+    """Rows for a whole alignment, in which the protein is `aligned`: a gap gets an empty cell."""
+    lines = [f"{_WHOLE_ID}{one_line(prediction.id)}", f"SEQUENCE_REF\t{_WHOLE_ALIGNMENT}"]
+    for line in write_jalview([prediction]).decode().split("\n"):
+        if line.startswith(("NO_GRAPH", "LINE_GRAPH")):
+            start, _, row = line.rpartition("\t")
+            cells = iter(_cells([row]))
+            spread = ["|" if letter == "-" else f"{next(cells)}|" for letter in aligned]
+            lines.append(f"{start}\t{''.join(spread)}")
+    return "\n".join([*lines, ""]).encode()
 
 
 def _reference_and_states(prediction: Prediction) -> bytes:

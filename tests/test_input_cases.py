@@ -62,6 +62,17 @@ def test_sequence_cases_that_are_refused(name, message):
         read(CASES / name)
 
 
+def test_an_accession_is_not_offered_to_be_skipped():
+    with pytest.raises(pssp.InputError, match=r"amino acids alone$"):
+        read("P04637")
+
+
+def test_a_record_too_long_to_hold_is_never_read_in_part(file):
+    path = file(">a\nMK" + "\n" * 4_200_000 + "VW\n>b\nM$\n")
+    with pytest.raises(pssp.InputError, match=r"\(a\): over the limit"):
+        read(path)
+
+
 def test_a_final_dot_is_a_stop():
     assert read(CASES / "dot-stop.fa", skip_invalid=True) == {"g1": DEMO}
 

@@ -60,7 +60,7 @@ def record_texts(blocks: Iterable[str], longest: float) -> Iterator[tuple[int, l
         if texts:
             yield line, texts
         line = next_line
-        if len(unfinished) > longest:
+        if is_dropped or len(unfinished) > longest:
             if not is_dropped:
                 yield line, [unfinished]
             # All that can matter is a line break, which the next header may follow.

@@ -78,7 +78,8 @@ class ProteinRules:
     def _from_texts(self, first_line: int, texts: list[str], source: Source) -> Iterator[Protein]:
         for line, header, body in parse_records(first_line, texts):
             assert header is not None
-            if (plain := _PLAIN_HEADER.fullmatch(header)) and (sequence := plain_sequence(body)):
+            plain = _PLAIN_HEADER.fullmatch(header) if len(body) < LONGEST_HEADER else None
+            if plain and (sequence := plain_sequence(body)):
                 yield Protein(plain[1], sequence, description=plain[2] or "")
             else:
                 yield from self._from_record(header, body, source, line)
@@ -88,6 +89,7 @@ class ProteinRules:
         if is_hhsuite_annotation(id, body):
             self._counts[_ANNOTATIONS] += 1
             return []
+        is_cut_short = len(header) + len(body) >= LONGEST_RECORD
         if id.startswith(_PIR_PROTEINS + _PIR_NUCLEIC) and _has_pir_title(body):
             title, _, body = body.strip().partition("\n")
             description = f"{description} {title}".strip()
@@ -96,7 +98,7 @@ class ProteinRules:
             is_nucleic = description.startswith(_NUCLEIC_DESCRIPTION)
         if len(header) > LONGEST_HEADER:
             problem = "the header is over the limit of 1 MB; shorten it"
-        elif len(header) + len(body) >= LONGEST_RECORD:
+        elif is_cut_short:
             problem = TOO_LONG
         elif is_nucleic and not self.allow_dna:
             problem = "the header says that this is a nucleic acid, DNA or RNA; remove the record"
@@ -118,10 +120,10 @@ class ProteinRules:
         try:
             _check_id(written.id)
             text = written.sequence
-            if (has_header or "\n" not in text) and (sequence := plain_sequence(text)):
-                return [_with_sequence(written, sequence)]
             if len(text) >= LONGEST_RECORD:
                 raise InputError(TOO_LONG)
+            if (has_header or "\n" not in text) and (sequence := plain_sequence(text)):
+                return [_with_sequence(written, sequence)]
             allow_dna = self.allow_dna or is_known_protein
             chains = sequences_in(text, allow_dna=allow_dna, has_header=has_header)
             ids = [f"{written.id}_{number}" for number in range(1, len(chains) + 1)]
@@ -130,7 +132,9 @@ class ProteinRules:
                 for id, letters in zip(ids if len(ids) > 1 else [written.id], chains, strict=True)
             ]
         except InputError as error:
-            self.refuse(error, source, line, written.id)
+            # Text with no header is all that its input holds, so skipping it leaves nothing.
+            problem = error if has_header else WrongKindOfInputError(str(error))
+            self.refuse(problem, source, line, written.id)
             return []
         self._counts[_STOPS] += sum(letters.count("*") for letters in chains)
         self._counts[_COMPLEXES] += len(chains) > 1

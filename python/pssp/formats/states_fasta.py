@@ -71,10 +71,11 @@ def _records(document: Document) -> Iterator[_Record]:
     for line, header, body in split_records(blocks):
         if header is None:
             raise document.error("expected a header that starts with >", line)
-        lines = tuple(filter(None, map(str.strip, body.upper().split("\n"))))
-        if "#" in body or ";" in body:
-            lines = tuple(text for text in lines if not text.startswith(COMMENT_MARKS))
-        yield _Record(line, *split_header(header), lines)
+        lines = body.upper().split("\n")
+        if "" in lines or " " in body or "\t" in body or "#" in body or ";" in body:
+            stripped = map(str.strip, lines)
+            lines = [text for text in stripped if text and not text.startswith(COMMENT_MARKS)]
+        yield _Record(line, *split_header(header), tuple(lines))
 
 
 def _first_records(document: Document) -> list[_Record]:

@@ -209,13 +209,3 @@ def write(prediction: Prediction) -> bytes:
     cells = [id if id.isalnum() else _row([id], "\t"), prediction.sequence]
     cells += [str(tracks.get(name, "")) for name in _PREDICTION_TRACKS]
     return ("\t".join(cells) + "\n").encode()
-
-
-def read_rows(path: PathLike) -> Iterator[tuple[int, dict[str, str]]]:
-    header, lines = split_header_row(Document(path).lines())
-    for line, cells in split_rows(header, lines, header.line):
-        yield line, dict(zip(header.names, cells, strict=False))
-
-
-def has_column(path: PathLike, name: str) -> bool:
-    return name.lower() in column_names(path)

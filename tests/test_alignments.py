@@ -231,14 +231,14 @@ def test_hhmake_takes_the_prediction_and_the_rows(file, tmp_path, model, text):
     alignment, states = read_alignment(path), pssp.predict_alignment(path, model).ss3
     annotated = file(written("hhsuite", path, model), "annotated.a3m")
     subprocess.run(
-        ["hhmake", "-i", annotated, "-o", tmp_path / "out.hhm", "-id", "100"],
+        ["hhmake", "-i", annotated, "-o", tmp_path / "out.hhm"],
         check=True,
         timeout=60,
     )
     profile = (tmp_path / "out.hhm").read_text()
     assert re.search(rf">ss_pred.*\n{states}\n>ss_conf.*\n\d{{{len(states)}}}\n", profile)
     assert f"LENG  {len(states)} match states" in profile
-    assert all(f">{header}\n" in profile for header in alignment.headers)
+    assert f"out of {len(alignment.rows) + 2} sequences" in profile  # it counts our two rows
 
 
 def test_jalview_gets_a_cell_for_each_column(file, model):

@@ -19,7 +19,7 @@ const GROUP: usize = u32::BITS as usize;
 type Group = [[f32; GROUP]; 4];
 
 /// For each sphere, how many of the `POINTS` unit vectors `directions` end on its open surface.
-#[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512bw+avx512dq+avx512vl", "x86_64+avx2+fma"))]
 pub fn open_points(spheres: &[Sphere], directions: &[[f32; 3]]) -> Vec<u32> {
     let directions: [[f32; POINTS]; 3] = from_fn(|axis| from_fn(|point| directions[point][axis]));
     let grid = Grid::new(spheres);
@@ -39,11 +39,19 @@ pub fn open_points(spheres: &[Sphere], directions: &[[f32; 3]]) -> Vec<u32> {
                         cover(&mut depths, &directions, sphere, spheres[other]);
                     }
                 }
+                if open_count(&depths) == 0 {
+                    break;
+                }
             }
-            counts[index] = depths.iter().map(|&depth| u32::from(depth <= 0.0)).sum();
+            counts[index] = open_count(&depths);
         }
     }
     counts
+}
+
+#[inline(always)]
+fn open_count(depths: &[f32; POINTS]) -> u32 {
+    depths.iter().map(|&depth| u32::from(depth <= 0.0)).sum()
 }
 
 /// A bit for each sphere of the group, which is set if it overlaps `sphere`.
@@ -69,9 +77,11 @@ fn cover(depths: &mut [f32; POINTS], axes: &[[f32; POINTS]; 3], sphere: Sphere, 
     let [x, y, z] = offset(sphere, other);
     let (radius, other_radius) = (sphere[3], other[3]);
     let squares = radius * radius + (x * x + y * y + z * z) - other_radius * other_radius;
-    let limit = squares / (2.0 * radius);
+    let limit = squares * (0.5 / radius);
     for (point, deepest) in depths.iter_mut().enumerate() {
-        let depth = axes[0][point] * x + axes[1][point] * y + axes[2][point] * z - limit;
+        let depth = axes[0][point].mul_add(x, -limit);
+        let depth = axes[1][point].mul_add(y, depth);
+        let depth = axes[2][point].mul_add(z, depth);
         *deepest = if depth > *deepest { depth } else { *deepest };
     }
 }
@@ -112,10 +122,12 @@ struct Nearby {
 impl Nearby {
     fn gather(&mut self, grid: &Grid, [x, y, z]: Cell, spheres: &[Sphere]) {
         self.indices.clear();
-        for x in x.saturating_sub(1)..=x.saturating_add(1) {
-            for y in y.saturating_sub(1)..=y.saturating_add(1) {
-                self.indices.extend(grid.column([x, y, z]));
-            }
+        // The nearest come first, since they most often bury a sphere and so end its search.
+        #[rustfmt::skip]
+        let steps = [(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)];
+        for (along_x, along_y) in steps {
+            let cell = [x.wrapping_add(along_x), y.wrapping_add(along_y), z];
+            self.indices.extend(grid.column(cell));
         }
         self.groups.clear();
         for indices in self.indices.chunks(GROUP) {

@@ -159,6 +159,11 @@ def test_joined_files(read, write):
     np.testing.assert_array_equal(chains[0].rsa, read(write(helix(FIRST)))[0].rsa)
 
 
+def test_a_file_without_models_joined_to_one_with(read):
+    text = pdb(["MODEL 1", *helix(FIRST), "ENDMDL"]) + pdb(helix(SECOND))
+    assert sequences(read(text)) == {"x#1_A": FIRST, "x#2_A": SECOND}
+
+
 def test_joined_entries_go_by_their_own_names(read):
     text = mmcif(helix(FIRST), "1ABC") + mmcif(helix(SECOND), "2XYZ")
     assert sequences(read(text)) == {"1ABC_A": FIRST, "2XYZ_A": SECOND}

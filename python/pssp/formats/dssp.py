@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +18,7 @@ from pssp.formats.document import Document
 from pssp.formats.entries import chain_id, entry_ids
 from pssp.kernels.dssp import HEADER, DsspTable, parse_dssp
 from pssp.records import Chain
-from pssp.tracks import Floats
+from pssp.tracks import Floats, TrackValue
 
 log = logging.getLogger(__name__)
 
@@ -91,24 +90,42 @@ class _Part:
 def _chains(document: Document, entry_id: str, table: Rows) -> Iterator[Chain]:
     table = _without_repeats(document, table)
     parts = _parts(table)
-    sharing, seen = Counter([part.name for part in parts]), Counter[str]()
-    for part in parts:
-        seen[part.name] += 1
-        name = "" if part.name in _NAMELESS else part.name
-        if sharing[part.name] > 1:
-            name = f"{name}_{seen[part.name]}".removeprefix("_")
-        rows = _rows(table, part.stretches)
-        sequence = _text(rows["amino_acid"])
+    sequence, insertions = _text(table["amino_acid"]), _text(table["insertion"])
+    numbers = table["number"].copy()  # so that a chain does not keep the whole table alive
+    tracks: dict[str, TrackValue] = {
+        "ss8": _text(table["state"]).replace("P", "C"),
+        "rsa": relative_accessibility(sequence, table["accessibility"]),
+        "phi": defined_angles(table["phi"]),
+        "psi": defined_angles(table["psi"]),
+    }
+    for name, part in zip(_distinct_names(parts), parts, strict=True):
+        spans = part.stretches
         yield Chain(
             id=chain_id(entry_id, name),
-            sequence=sequence,
-            breaks=tuple(accumulate([span.stop - span.start for span in part.stretches[:-1]])),
-            numbers=_AuthorNumbers(rows["number"].copy(), _text(rows["insertion"])),
-            ss8=_text(rows["state"]).replace("P", "C"),
-            rsa=relative_accessibility(sequence, rows["accessibility"]),
-            phi=defined_angles(rows["phi"]),
-            psi=defined_angles(rows["psi"]),
+            sequence=_take(sequence, spans),
+            breaks=tuple(accumulate([span.stop - span.start for span in spans[:-1]])),
+            numbers=_AuthorNumbers(_take(numbers, spans), _take(insertions, spans)),
+            tracks={track: _take(values, spans) for track, values in tracks.items()},
         )
+
+
+def _distinct_names(parts: list[_Part]) -> Iterator[str]:
+    """Chains that share a name, or have none, are counted."""
+    names = [part.name for part in parts]
+    for index, name in enumerate(names):
+        stem = "" if name in _NAMELESS else name
+        if names.count(name) == 1:
+            yield stem
+        else:
+            yield f"{stem}_{names[: index + 1].count(name)}".removeprefix("_")
+
+
+def _take(values: Any, spans: list[slice]) -> Any:
+    """These spans of a string or an array, joined."""
+    if len(spans) == 1:
+        return values[spans[0]]
+    pieces = [values[span] for span in spans]
+    return "".join(pieces) if isinstance(values, str) else np.concatenate(pieces)
 
 
 def _without_repeats(document: Document, table: Rows) -> Rows:
@@ -131,8 +148,9 @@ def _without_repeats(document: Document, table: Rows) -> Rows:
 
 
 def _parts(table: Rows) -> list[_Part]:
-    names, gaps = table["chain"], table["gap"]
-    starts = ((names[1:] != names[:-1]) | (gaps[1:] != "")).nonzero()[0] + 1
+    names = table["chain"]
+    after_gap = table["gap"].view(np.uint64) != 0  # much quicker than comparing it as text
+    starts = ((names[1:] != names[:-1]) | after_gap[1:]).nonzero()[0] + 1
     parts: list[_Part] = []
     latest: dict[str, _Part] = {}
     for start, end in pairwise([0, *starts.tolist(), len(table)]):
@@ -152,13 +170,12 @@ def _starts_again(table: Rows, part: _Part, stretch: slice) -> bool:
         return True
     numbers, insertions = table["number"], table["insertion"]
     number, insertion = numbers[stretch.start], insertions[stretch.start]
-    return any(insertion in insertions[span][numbers[span] == number] for span in part.stretches)
-
-
-def _rows(table: Rows, stretches: list[slice]) -> Rows:
-    if all(before.stop == after.start for before, after in pairwise(stretches)):
-        return table[stretches[0].start : stretches[-1].stop]
-    return np.concatenate([table[stretch] for stretch in stretches])
+    same_number = (numbers[: stretch.start] == number).nonzero()[0].tolist()
+    return any(
+        span.start <= row < span.stop and insertions[row] == insertion
+        for row in same_number
+        for span in part.stretches
+    )
 
 
 def _text(letters: NDArray[Any]) -> str:

@@ -106,7 +106,9 @@ def read_structure(document: Document, block: "Block") -> Structure:
 
 def _positions(document: Document, axes: list[list[str]]) -> Floats:
     try:
-        positions = np.stack([np.fromiter(map(float, axis), np.float32) for axis in axes], 1)
+        positions = np.stack(
+            [np.fromiter(map(float, axis), np.float32, len(axis)) for axis in axes], 1
+        )
     except ValueError as error:
         raise document.error(f"an atom's coordinates are damaged ({error})") from error
     if not np.isfinite(positions).all():

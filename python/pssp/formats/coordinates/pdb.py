@@ -67,9 +67,13 @@ def read_structures(document: Document) -> list[Structure]:
 
 
 def _entries(document: Document) -> Iterator[_Entry]:
-    entry, model_has_ended = _Entry(), False
+    entry, model_has_ended, previous = _Entry(), False, ""
     for number, text, atoms in _records(document):
         if atoms:
+            if previous == "ENDMDL" and entry.first_model and entry.atoms:
+                yield entry  # atoms outside any model: a file without models has been joined on
+                entry, model_has_ended = _Entry(), False
+            previous = "ATOM"
             entry.models, model_has_ended = entry.models + model_has_ended, False
             if entry.models > 1:
                 continue
@@ -79,7 +83,7 @@ def _entries(document: Document) -> Iterator[_Entry]:
             entry.atoms += atoms
             entry.line_numbers += range(number, number + len(atoms))
             continue
-        record = text[:6].split()[0]
+        record = previous = text[:6].split()[0]
         if entry.atoms and _starts_an_entry(record, text, entry):
             yield entry
             entry, model_has_ended = _Entry(), False

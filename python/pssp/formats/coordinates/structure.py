@@ -101,9 +101,11 @@ def _pieces(atom_names: list[str], keys: Sequence[object]) -> Iterator[tuple[int
     """The first index, and all indices by name, of each run of atoms with one key."""
     changes = compress(range(1, len(keys)), map(ne, keys, keys[1:]))
     for start, end in pairwise([0, *changes, len(keys)] if keys else []):
-        names = atom_names[start:end]
-        atoms = dict(zip(names, range(start, end), strict=False))
-        if len(atoms) < len(names):
+        atoms = {}
+        for index in range(start, end):
+            atoms[atom_names[index]] = index
+        if len(atoms) < end - start:
+            names = atom_names[start:end]
             # Other conformations, or another residue under the same name and number.
             atoms, may_be_two = {}, names.count("CA") > 1
             for index, name in enumerate(names, start):

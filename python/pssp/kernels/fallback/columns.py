@@ -28,7 +28,7 @@ class NumberColumns:
         self._points = [field.end - 1 - field.places for field in fields if field.places]
         self._scales = np.array([10.0**field.places for field in fields])
         # Every other column of a field: where it is, whose it is, and its power of ten.
-        columns, owners, powers = [], [], []
+        columns, owners, powers = list[int](), list[int](), list[int]()
         for owner, field in enumerate(fields):
             span = [
                 column for column in range(field.start, field.end) if column not in self._points

@@ -5,7 +5,7 @@ import signal
 
 import pssp
 import pytest
-from conftest import predicted
+from conftest import ROOT, predicted
 from distributed import Client, LocalCluster
 from samples import fasta, sequences
 
@@ -86,3 +86,11 @@ def test_a_worker_with_another_runtime_is_refused(tmp_path, monkeypatch):
         pytest.raises(pssp.PsspError, match=r"began with .* ONNX Runtime 0\.9"),
     ):
         predicted("MKV", tmp_path / "out.tsv", model=model, scheduler=cluster.scheduler_address)
+
+
+def test_alignments_run_on_a_cluster(tmp_path):
+    paths = [ROOT / "examples/ubiquitin-family.a3m"] * 2
+    with LocalCluster(n_workers=1, **IN_THIS_PROCESS) as cluster:
+        options = {"alignment": True, "scheduler": cluster.scheduler_address}
+        found = predicted(paths, tmp_path / "dask.tsv", **options)
+    assert found == predicted(paths, tmp_path / "local.tsv", alignment=True)

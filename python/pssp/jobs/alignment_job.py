@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class _Family:
-    """`kept` is the alignment if it is not to be read again: most are, so that memory stays flat."""
+    """One alignment. Unless it is `kept`, it is read again in its turn, so memory stays flat."""
 
     file: InputFile
     kept: Alignment | None
@@ -55,12 +55,12 @@ class AlignmentJob:
         self._files = [
             InputFile(readable_again(path, cleanup) if shard else path) for path in self.paths
         ]
-        own = _begun(shard.shares(self._files)) if shard else self._files
+        files = _begun(shard.shares(self._files)) if shard else self._files
         self._earlier = _begun(shard.earlier_shares(self._files)) if shard else []
 
         self._families: list[_Family] = []
-        residues, threads_each = 0, threads if len(own) == 1 else 1
-        for file in own:
+        residues, threads_a_family = 0, threads if len(files) == 1 else 1
+        for file in files:
             try:
                 alignment = _read(file, allow_dna=rules.allow_dna)
             except InputError as error:
@@ -69,8 +69,8 @@ class AlignmentJob:
                 file.check_unchanged()
                 log.warning("Left out %s", error)
                 continue
-            kept = alignment if len(own) == 1 or file.is_stream else None
-            self._families.append(_Family(file, kept, threads_each))
+            kept = alignment if len(files) == 1 or file.is_stream else None
+            self._families.append(_Family(file, kept, threads_a_family))
             residues += len(alignment.query.sequence)
         if not (shard or self._families):
             raise InputError(NOTHING_LEFT)

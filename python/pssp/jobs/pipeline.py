@@ -88,7 +88,7 @@ class _Work(NamedTuple):
     format: str
     output: str | None
 
-    def __call__(self, task: Task) -> Output:
+    def run(self, task: Task) -> Output:
         done = task.run(self.model, self.format, apart=self.output is None)
         if self.output is None:
             return done
@@ -157,10 +157,10 @@ class _Runner(NamedTuple):
     def _run_tasks(self, skipped: int) -> Generator[Output, None, None]:
         tasks = self.job.tasks(self.work.model, skipped=skipped, remote=bool(self.scheduler))
         if not self.scheduler:
-            return thread_map(self.work, tasks, self.threads)
+            return thread_map(self.work.run, tasks, self.threads)
         from pssp.jobs.cluster import cluster_map
 
-        return cluster_map(self.work, tasks, self.scheduler, self.wait_for_workers)
+        return cluster_map(self.work.run, tasks, self.scheduler, self.wait_for_workers)
 
     def _report(self, residues: int) -> None:
         if self.progress:

@@ -54,11 +54,11 @@ class ProteinJob:
         self._sources: list[Source] = [ParsedSource(inputs, files, rules)]
         if files and len(files) == len(listed):
             self._sources = [FileSource(file, rules) for file in files]
-        self._own = [(source, WHOLE) for source in self._sources]
-        self._earlier = []
+        self._shares = [(source, WHOLE) for source in self._sources]
+        self._earlier_shares = []
         if shard:
-            self._own = shard.shares(self._sources)
-            self._earlier = shard.earlier_shares(self._sources)
+            self._shares = shard.shares(self._sources)
+            self._earlier_shares = shard.earlier_shares(self._sources)
 
         self.size: Size | None = None
         self._kept: list[Protein] | None = None
@@ -80,7 +80,9 @@ class ProteinJob:
         return Size(count, residues)
 
     def _read(self, *, quiet: bool) -> Iterator[Protein]:
-        return chain.from_iterable(source.read(share, quiet=quiet) for source, share in self._own)
+        return chain.from_iterable(
+            source.read(share, quiet=quiet) for source, share in self._shares
+        )
 
     def digest(self) -> str:
         return digest_of(source.digest() for source in self._sources)
@@ -95,8 +97,8 @@ class ProteinJob:
         return map(_Batch, batches(islice(proteins, skipped, None), residues))
 
     def earlier_ids(self) -> Iterator[str]:
-        own_ids = None if self._kept is None else {protein.id.lower() for protein in self._kept}
-        for source, share in self._earlier:
+        kept_ids = None if self._kept is None else {protein.id.lower() for protein in self._kept}
+        for source, share in self._earlier_shares:
             for protein in source.read(share, lenient=True):
-                if own_ids is None or protein.id.lower() in own_ids:
+                if kept_ids is None or protein.id.lower() in kept_ids:
                     yield protein.id

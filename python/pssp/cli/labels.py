@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from pssp.cli import options
-from pssp.formats.readers import READERS, read_labels
+from pssp.formats.label_formats import READERS
+from pssp.formats.readers import read_labels
 from pssp.formats.table import TABLE_SUFFIXES, write_chains
 from pssp.outputs import check_extension, refuse_overwriting
 

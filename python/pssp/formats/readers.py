@@ -1,31 +1,19 @@
-"""The table of readers: any file or folder of labels or predictions, as chains."""
+"""Any file or folder of labels or predictions, as chains.
+
+`label_formats` imports every format, which takes longer than scoring a small table, so it is
+imported only where it is needed.
+"""
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from pssp.errors import InputError, list_some
 from pssp.files import PathLike
-from pssp.formats import (
-    annotations,
-    caid_predictions,
-    cullpdb,
-    dssp,
-    jpred,
-    jsonl,
-    parquet,
-    psipred,
-    rcsb,
-    residue_table,
-    states_fasta,
-    stride,
-    structures,
-    table,
-)
+from pssp.formats import table
 from pssp.formats.document import Document
 from pssp.formats.fasta import is_fasta
 from pssp.formats.folders import join_files, list_folder, suffix_of
@@ -36,45 +24,7 @@ from pssp.records import Chain
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Reader:
-    recognise: Callable[[Document], bool]
-    read: Callable[[Document], Iterable[Chain]]
-
-
-_RESIDUE_TABLE = Reader(residue_table.recognise, residue_table.read)
-_STATES = Reader(states_fasta.recognise_states, states_fasta.read_states)
-
-READERS = {
-    "dssp": Reader(dssp.recognise, dssp.read),
-    "npy": Reader(cullpdb.recognise, cullpdb.read),
-    "parquet": Reader(parquet.recognise, parquet.read),
-    "jsonl": Reader(jsonl.recognise, jsonl.read),
-    "dssp-mmcif": Reader(structures.recognise_annotated, structures.read_annotated),
-    "stride": Reader(stride.recognise, stride.read),
-    "coordinates": Reader(structures.recognise_coordinates, structures.read_coordinates),
-    "rcsb": Reader(rcsb.recognise, rcsb.read),
-    "raptorx": Reader(psipred.recognise_raptorx, psipred.read_ss2),
-    "ss2": Reader(psipred.recognise_ss2, psipred.read_ss2),
-    "horiz": Reader(psipred.recognise_horiz, psipred.read_horiz),
-    "jpred": Reader(jpred.recognise, jpred.read),
-    "jalview": Reader(annotations.recognise_jalview, annotations.read_jalview),
-    "hhsuite": Reader(states_fasta.recognise_hhsuite, states_fasta.read_hhsuite),
-    **dict.fromkeys(["csv", "spot1d", "spider3", "netsurfp", "porter"], _RESIDUE_TABLE),
-    "caid": Reader(states_fasta.recognise_caid, states_fasta.read_caid),
-    "caid-prediction": Reader(caid_predictions.recognise, caid_predictions.read),
-    "biotrainer": Reader(states_fasta.recognise_biotrainer, states_fasta.read_biotrainer),
-    "tsv": Reader(table.recognise, table.read),
-    **dict.fromkeys(["states", "sspro"], _STATES),
-    "fas": Reader(states_fasta.recognise_fas, states_fasta.read_fas),
-}
-"""In the order in which they are tried."""
-
-_DISTINCT_FORMATS = [
-    name
-    for index, (name, reader) in enumerate(READERS.items())
-    if reader not in list(READERS.values())[:index]
-]
+_OUR_TABLE = b"id\tsequence\tss3", b"id\tsequence\tss8"
 
 _LABEL_SUFFIXES = {".cif", ".csv", ".dssp", ".ent", ".horiz", ".i1", ".jnet", ".pdb", ".spd33"}
 _LABEL_SUFFIXES |= {".ss2", ".ss3", ".ss8", ".stride", ".tsv"}
@@ -90,39 +40,36 @@ def read_labels(
 ) -> list[Chain]:
     """Read the chains of a file, recognised by its content, or of all such files under a folder.
 
-    `format`, a key of `READERS`, names the format of a file, or the one to pick from a folder.
+    `format`, such as `dssp`, names the format of a file, or the one to pick from a folder.
     """
-    if format is not None and format not in READERS:
-        raise InputError(f"there is no format {format!r}; choose from {', '.join(READERS)}")
     if os.path.isdir(path):
         return _read_folder(Path(path), format, None if threads is None else thread_count(threads))
     document = Document(path)
-    if format and not READERS[format].recognise(document):
+    if format is None and document.data.startswith(_OUR_TABLE):
+        return _some(table.read(document), document)
+    from pssp.formats.label_formats import format_of, reader_named
+
+    if format and not reader_named(format).recognise(document):
         refuse_foreign(document.data, document.source)
-    if (format := format or _recognise(document)) is None:
+    if (format := format or format_of(document)) is None:
         _refuse_unknown(document)
-    return _read(format, document)
+    return _some(reader_named(format).read(document), document)
 
 
 def holds_labels(path: PathLike) -> bool:
     """Whether this is a folder, or a file that `read_labels` knows and that is not just sequences."""
+    from pssp.formats.label_formats import format_of, holds_only_sequences
+
     if os.path.isdir(path):
         return True
     document = Document(path)
-    if (format := _recognise(document)) is None:
-        return False
-    if format == "tsv":
-        return table.has_tracks(document)
-    return format != "states" or not states_fasta.may_be_sequences(document)
+    format = format_of(document)
+    return format is not None and not holds_only_sequences(format, document)
 
 
-def _recognise(document: Document) -> str | None:
-    return next((name for name in _DISTINCT_FORMATS if READERS[name].recognise(document)), None)
-
-
-def _read(format: str, document: Document) -> list[Chain]:
-    if chains := list(READERS[format].read(document)):
-        return chains
+def _some(chains: Iterable[Chain], document: Document) -> list[Chain]:
+    if found := list(chains):
+        return found
     raise document.error("it holds no chains")
 
 
@@ -139,11 +86,13 @@ def _refuse_unknown(document: Document) -> NoReturn:
 
 
 def _read_in_folder(path: str, format: str | None) -> list[Chain]:
+    from pssp.formats.label_formats import format_of, reader_named
+
     document = Document(path)
-    if format:
-        return _read(format, document) if READERS[format].recognise(document) else []
-    if format := _recognise(document):
-        return _read(format, document)
+    if format and not reader_named(format).recognise(document):
+        return []
+    if format := format or format_of(document):
+        return _some(reader_named(format).read(document), document)
     if suffix_of(path) in _LABEL_SUFFIXES:
         _refuse_unknown(document)
     return []

@@ -1,4 +1,4 @@
-"""Calibration, accuracy by length, and the share of tags and linkers called coil.
+"""Calibration, accuracy by length, and the share of tags and linkers called coil or disordered.
 
 python benches/confidence.py MODEL TEST_SET
 """
@@ -35,7 +35,8 @@ def calibration(chains, predictions):
     observed = np.array(list(reduce_states("".join(each.ss8 for each in chains))))
     labelled = observed != "?"
     right = (np.array(list("".join(each.ss3 for each in predictions))) == observed)[labelled]
-    top = np.concatenate([each.p3.max(1) for each in predictions])[labelled]
+    given = ["HEC".index(state) for each in predictions for state in each.ss3]
+    top = np.concatenate([each.p3 for each in predictions])[np.arange(len(given)), given][labelled]
     digits = np.minimum(top * 10, 9).astype(int)
     bins = {int(digit): digits == digit for digit in np.unique(digits)}
     error = sum(abs((right[a] - top[a]).sum()) for a in bins.values()) / len(top)
@@ -59,9 +60,12 @@ def coil(model):
     for name, construct in CONSTRUCTS.items():
         before, part, after = construct.replace("U", UBIQUITIN).replace("]", "[").split("[")
         [prediction] = pssp.predict(before + part + after, model)
-        rows.append([name, len(part), prediction.ss3[len(before) :][: len(part)].count("C")])
-    share = sum(row[2] for row in rows) / sum(row[1] for row in rows)
-    return Table(f"Called coil: {share:.1%}", ["Fused to ubiquitin", "Residues", "Coil"], rows)
+        span = len(before), len(before) + len(part)
+        disordered = (prediction.disorder or "").count("D", *span)
+        rows.append([name, len(part), prediction.ss3.count("C", *span), disordered])
+    residues, as_coil, as_disordered = np.sum([row[1:] for row in rows], 0)
+    title = f"Called coil: {as_coil / residues:.1%}; disordered: {as_disordered / residues:.1%}"
+    return Table(title, ["Fused to ubiquitin", "Residues", "Coil", "Disordered"], rows)
 
 
 def main(model, test_set):

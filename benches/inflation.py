@@ -13,8 +13,9 @@ import pssp
 from pssp.alphabets import STATES8, spell
 from pssp.inference.model_file import MODEL_FILE, read_card
 from pssp.report.tables import Table
+from pssp.inference.windows import equal_pieces
 from pssp.training.batches import Collator
-from pssp.training.data import Example, Pool
+from pssp.training.plan import Example, Pool
 from pssp.training.networks.build import build_network
 from pssp.training.recipe import DecoderSettings, Source
 
@@ -25,18 +26,19 @@ def with_true_labels(folder, chains):
     card = read_card(folder / MODEL_FILE)
     [(name, member)] = card.members.items()
     table = np.array(member["encoding"], np.float32)
-    network = build_network(DecoderSettings(**card.recipe["network"]), table.shape[1])
+    settings = DecoderSettings(**card.recipe["network"] | {"feed_own_state": False})
+    network = build_network(settings, table.shape[1])
     with np.load(folder / f"{name}.checkpoint.npz") as stored:
         network.set_weights([stored[key] for key in stored.files if key.startswith("best")])
-    pool, collate = Pool(Source(file=""), []), Collator(table, 8, 0)
-    chains = sorted(chains, key=len)
-    for first in range(0, len(chains), 32):
-        batch = chains[first : first + 32]
-        inputs, _ = collate([Example(each, slice(0, len(each)), pool) for each in batch])
-        for chain, rows in zip(batch, network.predict_on_batch(inputs), strict=True):
-            rows = rows[: len(chain)]
-            ss3, ss8 = spell(rows[:, :3].argmax(1), "HEC"), spell(rows[:, 3:].argmax(1), STATES8)
-            yield pssp.Chain(id=chain.id, ss3=ss3, ss8=ss8)
+    pool, collate = Pool(Source(file=""), []), Collator(table, {"p3": 0, "p8": 1})
+    for chain in chains:
+        pieces = [Example(chain, part, pool) for part in equal_pieces(len(chain), settings.window)]
+        logits = network.predict_on_batch(collate(pieces, settings.window)[0])
+        rows = np.concatenate(
+            [row[: len(piece)] for row, piece in zip(logits, pieces, strict=True)]
+        )
+        ss3, ss8 = spell(rows[:, :3].argmax(1), "HEC"), spell(rows[:, 3:].argmax(1), STATES8)
+        yield pssp.Chain(id=chain.id, ss3=ss3, ss8=ss8)
 
 
 def main(folder, test_set):

@@ -10,7 +10,7 @@ import sys
 import zlib
 from pathlib import Path
 
-from pssp.datasets.tables import read_set, write_set
+from pssp.datasets.tables import cell, read_set, write_set
 from pssp.inference.model_file import read_card
 from pssp.report.tables import Table
 from pssp.training.recipe import read_recipe
@@ -44,7 +44,7 @@ def shrink(source, data, output):
     name = f"{source.file.partition('.')[0]}.tsv"
     if not (output / name).exists():
         rows = read_set(data / source.file)
-        families = (zlib.crc32(row.get("cluster30", row["id"]).encode()) for row in rows)
+        families = (zlib.crc32((cell(row, "cluster30") or row.id).encode()) for row in rows)
         kept = [row for row, family in zip(rows, families, strict=True) if family % ONE_IN == 0]
         write_set(output / name, kept)
     return source.model_copy(update={"file": name})

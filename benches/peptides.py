@@ -25,19 +25,19 @@ def main(model, *training_files):
     rows = sources.distinct(
         row
         for row in sources.proteinnet(None)
-        if LENGTHS[0] <= len(row["sequence"]) < LENGTHS[-1]
-        and "X" not in row["sequence"]
-        and row["ss8"].strip("?")
+        if LENGTHS[0] <= len(row.sequence) < LENGTHS[-1]
+        and "X" not in row.sequence
+        and row.ss8.strip("?")
     )
-    trained_on = [row["sequence"] for row in read_set(*training_files)]
-    seen = {leak.test for leak in leaks.contained(trained_on, [row["sequence"] for row in rows])}
+    trained_on = [row.sequence for row in read_set(*training_files)]
+    seen = {leak.test for leak in leaks.contained(trained_on, [row.sequence for row in rows])}
     known = set().union(*(words(each) for each in trained_on if len(each) < LENGTHS[-1]))
-    rows = [a for i, a in enumerate(rows) if i not in seen and not known & words(a["sequence"])]
+    rows = [a for i, a in enumerate(rows) if i not in seen and not known & words(a.sequence)]
     table = []
     for low, high in pairwise(LENGTHS):
-        chosen = [row for row in rows if low <= len(row["sequence"]) < high]
-        observed = [row["ss8"] for row in chosen]
-        predictions = pssp.predict([row["sequence"] for row in chosen], model)
+        chosen = [row for row in rows if low <= len(row.sequence) < high]
+        observed = [row.ss8 for row in chosen]
+        predictions = pssp.predict([row.sequence for row in chosen], model)
         ours = pssp.score(observed, [each.ss3 for each in predictions])
         coil = pssp.score(observed, ["C" * len(each) for each in observed])
         table.append([f"{low} to {high - 1}", ours.chains, ours.q3, coil.q3])

@@ -6,7 +6,7 @@ Biopython reads these too, but it takes three seconds for 100,000 rows of Stockh
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pssp.errors import InputError
@@ -27,6 +27,20 @@ class Row(NamedTuple):
     text: str
 
 
+@dataclass(slots=True)
+class _Block:
+    """Lines that stand together in Stockholm or Clustal: each is a piece of one row."""
+
+    lines: list[int] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
+
+    def add(self, line: int, name: str, text: str) -> None:
+        self.lines.append(line)
+        self.names.append(name)
+        self.texts.append(text)
+
+
 def is_alignment(text: str) -> bool:
     return bool(_STOCKHOLM.match(text) or _CLUSTAL.match(text) or is_fasta(text))
 
@@ -35,7 +49,7 @@ def split_rows(text: str, source: str) -> list[Row]:
     if _STOCKHOLM.match(text):
         return _stockholm_rows(text.split("\n"), source)
     if _CLUSTAL.match(text):
-        return _joined_blocks(_clustal_pieces(text.split("\n"), source))
+        return _clustal_rows(text.split("\n"), source)
     return _fasta_rows(text, source)
 
 
@@ -67,63 +81,61 @@ def _without_blanks(body: str) -> str:
 
 def _stockholm_rows(lines: list[str], source: str) -> list[Row]:
     descriptions: dict[str, str] = {}
-    pieces: list[Row | None] = []
-    end = 0
+    blocks = [_Block()]
+    ended = False
     for number, line in enumerate(lines, 1):
         words = line.split()
         if not words:
-            pieces.append(None)
-        elif end:
+            blocks.append(_Block())
+        elif ended:
             raise InputError.at(source, _SEVERAL, line=number)
         elif words[0] == _STOCKHOLM_END:
-            end = number
+            ended = True
         elif not words[0].startswith("#"):
-            pieces.append(Row(number, words[0], "".join(words[1:])))
+            blocks[-1].add(number, words[0], "".join(words[1:]))
         elif words[0] == "#=GS" and words[2:3] == ["DE"]:
             descriptions[words[1]] = " ".join([descriptions.get(words[1], ""), *words[3:]])
-    if not end:
-        raise InputError.at(
-            source, f"the closing {_STOCKHOLM_END} is missing; the file is cut short"
-        )
+    if not ended:
+        problem = f"the closing {_STOCKHOLM_END} is missing; the file is cut short"
+        raise InputError.at(source, problem)
     return [
         Row(row.line, row.header + descriptions[row.header], row.text)
         if row.header in descriptions
         else row
-        for row in _joined_blocks(pieces)
+        for row in _joined_blocks(blocks)
     ]
 
 
-def _clustal_pieces(lines: list[str], source: str) -> Iterator[Row | None]:
-    filled = (number for number, line in enumerate(lines, 1) if line.strip())
-    title = next(filled)
-    for number, line in enumerate(lines[title:], title + 1):
-        if not line.strip(_CONSERVATION_MARKS):
-            yield None
-            continue
-        if line.lstrip("\ufeff") == lines[title - 1]:
+def _clustal_rows(lines: list[str], source: str) -> list[Row]:
+    numbered = enumerate(lines, 1)
+    title = next(line for _, line in numbered if line.strip())
+    blocks = [_Block()]
+    for number, line in numbered:
+        if not line.lstrip(_CONSERVATION_MARKS):
+            blocks.append(_Block())
+        elif line.endswith(title):
             raise InputError.at(source, _SEVERAL, line=number)
-        name, *groups = line.split()
-        if len(groups) > 1:
-            groups = [group for group in groups if not group.isdigit()]  # the count of residues
-        yield Row(number, name, "".join(groups))
+        elif words := line.split():
+            if len(words) > 2 and words[-1].isdigit():  # the count of residues
+                words.pop()
+            blocks[-1].add(number, words[0], "".join(words[1:]))
+    return _joined_blocks(blocks)
 
 
-def _joined_blocks(pieces: Iterable[Row | None]) -> list[Row]:
-    """Join the pieces of each row. `None` parts two blocks; a name may repeat within a block."""
-    rows: dict[tuple[str, int], tuple[int, list[str]]] = {}
-    in_block: dict[str, int] = {}
-    for piece in pieces:
-        if piece is None:
-            in_block = {}
-            continue
-        line, name, text = piece
-        occurrence = in_block[name] = in_block.get(name, 0) + 1
-        if row := rows.get((name, occurrence)):
-            row[1].append(text)
-        else:
-            rows[name, occurrence] = line, [text]
-    joined = [Row(line, name, "".join(texts)) for (name, _), (line, texts) in rows.items()]
-    return _joined_repeats(joined)
+def _joined_blocks(blocks: list[_Block]) -> list[Row]:
+    """Join the pieces of each row. A name that repeats within a block is that of another row."""
+    first, *others = [block for block in blocks if block.names] or blocks
+    if all(block.names == first.names for block in others):
+        texts = map("".join, zip(first.texts, *(block.texts for block in others), strict=True))
+        return _joined_repeats(list(map(Row, first.lines, first.names, texts)))
+    rows: dict[tuple[str, int], Row] = {}
+    for block in blocks:
+        seen: Counter[str] = Counter()
+        for line, name, text in zip(block.lines, block.names, block.texts, strict=True):
+            seen[name] += 1
+            row = rows.get((name, seen[name]), Row(line, name, ""))
+            rows[name, seen[name]] = Row(row.line, name, row.text + text)
+    return list(rows.values())
 
 
 def _joined_repeats(rows: list[Row]) -> list[Row]:

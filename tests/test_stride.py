@@ -42,6 +42,11 @@ def test_a_file_that_is_cut_short(file, end, message):
         pssp.read_labels(file("REM  -----\n" + rows(["GLY"] * 2)[:end]))
 
 
+def test_a_row_that_does_not_start_its_line_is_not_passed_over(file):
+    with pytest.raises(pssp.InputError, match="line 2: this STRIDE row"):
+        pssp.read_labels(file("REM  -----\n " + rows(["GLY"] * 2)))
+
+
 @given(
     st.lists(
         st.tuples(

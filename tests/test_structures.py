@@ -169,6 +169,11 @@ def test_joined_entries_go_by_their_own_names(read):
     assert sequences(read(text)) == {"1ABC_A": FIRST, "2XYZ_A": SECOND}
 
 
+def test_an_indented_atom_is_read(read):
+    text = pdb(helix(FIRST))
+    assert read(text.replace("ATOM     18", "  ATOM     18")) == read(text)
+
+
 def test_numbers_without_a_leading_zero(read):
     text = pdb(helix(FIRST))
     [chain] = read(text.replace(" -0.", "  -.").replace("  0.", "   ."))

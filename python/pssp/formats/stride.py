@@ -20,6 +20,8 @@ _ROW = re.compile(
     r"ASG +(?P<name>\w+) (?P<chain>.) *(?P<number>\S+) +(?P<serial>\d+) +(?P<state>\w) +\w+"
     r" +(?P<phi>-?\d+\.\d\d) +(?P<psi>-?\d+\.\d\d) +(?P<area>\d+\.\d)"
 )
+_MISPLACED_ROW = re.compile(r"ASG(?<!\nASG)  \w{3} . *\S+ +\d+ ")
+_DAMAGED = "this STRIDE row is cut off or damaged"
 _ENTRY_NAME = slice(75, 79)
 _UNDEFINED = "360.00"
 
@@ -50,7 +52,9 @@ def read(document: Document) -> Iterator[Chain]:
 
 def _entries(document: Document) -> Iterator[tuple[str, list[_Stretch]]]:
     """The name and the chains of each structure: a table, or the part of one until a chain recurs."""
-    text = "\n" + document.text
+    text = "\n" + document.text.replace("\ufeff", "")  # each joined file may bring one
+    if misplaced := _MISPLACED_ROW.search(text):
+        raise document.error(_DAMAGED, text.count("\n", 0, misplaced.start()))
     for table in _TABLE.finditer(text):
         lines = table[0].split("\n")
         rows = _ROW.findall(table[0])
@@ -59,7 +63,7 @@ def _entries(document: Document) -> Iterator[tuple[str, list[_Stretch]]]:
                 index for index, line in enumerate(lines) if line and not _ROW.match(line)
             )
             number = text.count("\n", 0, table.start()) + damaged
-            raise document.error("this STRIDE row is cut off or damaged", number)
+            raise document.error(_DAMAGED, number)
         lines = list(filter(None, lines))
         names, chains, numbers, serials, *values = zip(*rows, strict=True)
         entry_name, stretches = "", list[_Stretch]()

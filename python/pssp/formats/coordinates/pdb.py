@@ -37,7 +37,7 @@ _ATOM_IN_COLUMNS = r"(?:ATOM [ \d]|HETATM).{28}\..{7}\..{7}\..{3}.*"
 _RECORDS = re.compile(
     # An atom with the serial number 1 starts a run, since it may start another file.
     rf"\n(?:(?P<atoms>{_ATOM_IN_COLUMNS}(?:\n(?!.{{6}}    1){_ATOM_IN_COLUMNS})*+)"
-    r"|(?P<odd_atom>(?:ATOM\b|HETATM).*)"
+    r"|(?P<odd_atom>[ \t]*(?:ATOM\b|HETATM).*)"
     r"|(?:HEADER|SEQRES|TER|MODEL|END).*)"
 )
 _SPACED_ATOM = re.compile(
@@ -123,7 +123,7 @@ def _starts_an_entry(record: str, line: str, entry: _Entry) -> bool:
 
 def _in_columns(document: Document, line: str, number: int) -> str:
     """Put into the usual columns a record whose fields are only set apart by blanks, as in PQR."""
-    if not (atom := _SPACED_ATOM.match(line)):
+    if not (atom := _SPACED_ATOM.match(line.lstrip())):
         raise document.error(_DAMAGED, number)
     return (
         f"{atom['record']:6}{atom['serial'][-5:]:>5} {atom['atom']:4} {atom['name']:4}"

@@ -11,7 +11,7 @@ import pytest
 from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
-from pssp.alphabets import AMINO_ACIDS
+from pssp.alphabets import AMINO_ACIDS, EIGHT_TO_THREE
 from pssp.formats.alignment_writers import write_aligned
 from pssp.formats.alignments import alignment_files, read_alignment
 from pssp.inference import families
@@ -177,6 +177,14 @@ def test_angles_are_pooled_the_short_way_round():
     outputs = np.stack([NUMBERS["psi"].to_outputs([angle]) for angle in (170, -170)])
     pooled = pool(outputs, np.ones((2, 1), bool), np.eye(2), ["psi"])
     assert NUMBERS["psi"].from_outputs(pooled) == pytest.approx([175], abs=0.1)
+
+
+def test_rows_that_agree_are_surer_than_one_and_the_states_keep_agreeing():
+    p8 = np.float32([0.5, 0.1, 0, 0.1, 0, 0.1, 0.1, 0.1])
+    outputs = np.tile(np.hstack([p8 @ EIGHT_TO_THREE, p8]), (9, 1, 1))
+    [pooled] = pool(outputs, np.ones((9, 1), bool), np.eye(9), ["p3", "p8"])
+    assert 0.65 < pooled[0] < 0.8
+    np.testing.assert_allclose(pooled[3:] @ EIGHT_TO_THREE, pooled[:3], atol=1e-6)
 
 
 def test_near_copies_share_one_vote():

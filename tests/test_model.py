@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pssp
 import pytest
+from onnx import TensorProto, helper
 from pssp.inference import esm, member, model, runtime
 from pssp.inference.model import load_model
 from pssp.tracks import NUMBERS, TRACKS
@@ -180,3 +181,23 @@ def test_a_gpu_that_does_not_start_is_no_silent_cpu(gpu_events, monkeypatch):
     monkeypatch.setattr(runtime.onnxruntime, "preload_dlls", lambda: None)
     with pytest.raises(pssp.PsspError, match="could not start on the GPU"):
         pssp.Model("esm2-35m", device="gpu")
+
+
+def test_attention_lies_in_the_window_that_predicts_and_stops_at_a_break(tmp_path):
+    graph = tiny_graph()
+    graph.graph.node.extend(
+        [
+            helper.make_node("Transpose", ["p3"], ["turned"], perm=[0, 2, 1]),
+            helper.make_node("MatMul", ["p3", "turned"], ["scores"]),
+            helper.make_node("Softmax", ["scores"], ["attention"]),
+        ]
+    )
+    graph.graph.output.append(helper.make_tensor_value_info("attention", TensorProto.FLOAT, None))
+    path = write_tiny_model(tmp_path, graph, graph, window=16, overlap=0.5)
+    weights = pssp.attention_map([pssp.Protein("a", *sequences(1, 70, 70), breaks=(64,))], path)
+    np.testing.assert_allclose(weights.sum(1), 1, atol=1e-5)
+    assert (weights > 0).sum(1).tolist() == [16] * 64 + [6] * 6
+    assert not weights[:64, 64:].any()
+    assert all(weights.diagonal(offset)[4:56].all() for offset in (-4, 4))
+    with pytest.raises(pssp.InputError, match="fast has no attention"):
+        pssp.attention_map("MKV", "fast")

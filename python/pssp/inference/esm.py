@@ -66,8 +66,6 @@ LANGUAGE_MODELS = {
 }
 """Every language model that a recipe or a card can name."""
 
-CHECKPOINTS = LANGUAGE_MODELS
-
 
 def graph_key(name: str, *, int8: bool) -> str:
     """Names a converted graph, and whatever is cached from it."""
@@ -120,7 +118,7 @@ def _checksum(converted: Path) -> bytes:
     digest = xxh3_128()
     for name in (_GRAPH, _WEIGHTS):
         with open(converted / name, "rb") as file:
-            hashlib.file_digest(file, lambda: digest)  # type: ignore[arg-type, return-value]
+            hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest().encode()
 
 

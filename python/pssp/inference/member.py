@@ -10,7 +10,7 @@ from pssp.inference.runtime import open_graph
 from pssp.inference.windows import in_windows
 from pssp.tracks import Floats
 
-RESIDUES_PER_CALL = 512
+RESIDUES_PER_CALL = 1024
 """Proteins share a call up to this size. Above it, a layer's activations leave the CPU's cache."""
 
 

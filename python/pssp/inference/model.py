@@ -122,7 +122,8 @@ class Model:
 
     def member(self, name: str) -> "Model":
         """One of the members as a model of its own, with the same options."""
-        alone = Model(**self._arguments | {"model": f"{self._file}:{name}"})
+        arguments: dict[str, Any] = {**self._arguments, "model": f"{self._file}:{name}"}
+        alone = Model(**arguments)
         alone.name = f"{self.name.rpartition(':')[0] if self._is_part else self.name}:{name}"
         return alone
 
@@ -197,7 +198,7 @@ class Model:
             return []
         pieces = [protein.sequence for protein in proteins]
         if any(protein.breaks for protein in proteins):
-            pieces = [piece for protein in proteins for piece in _unbroken_pieces(protein)]
+            pieces = [piece for protein in proteins for piece in unbroken_pieces(protein)]
         if not all(pieces):
             raise InputError("a protein has no residues")
         return self.decode(self.batch_outputs(pieces), proteins)
@@ -209,7 +210,7 @@ class Model:
         return decode(outputs, self.card.tracks, proteins)
 
 
-def _unbroken_pieces(protein: Protein) -> list[str]:
+def unbroken_pieces(protein: Protein) -> list[str]:
     cuts = sorted({0, *protein.breaks, len(protein.sequence)})
     return [protein.sequence[start:end] for start, end in pairwise(cuts)]
 
@@ -231,8 +232,11 @@ def load_model(
     path = locate(model)[0]
     status = path.stat()
     stamp = os.path.abspath(path), status.st_ino, status.st_size, status.st_mtime_ns
+    # Only a `str` can name a shipped model, so a path stays a path.
+    name = model if isinstance(model, str) else Path(model)
+    folder = os.fspath(esm_folder) if esm_folder else None
     with _loading:
-        return _load(stamp, model, device=device, esm_folder=esm_folder, float32=float32)
+        return _load(stamp, name, device=device, esm_folder=folder, float32=float32)
 
 
 @lru_cache(maxsize=4)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pssp.tracks import NUMBERS, Distribution, Floats, output_columns
+from pssp.alphabets import EIGHT_TO_THREE, STATES3
+from pssp.tracks import Floats, output_columns
 
 _QUERY_WEIGHT = 3
 _SHARING_FROM = 0.3
@@ -15,7 +16,7 @@ _TAPER = 12
 
 _SHARPENING = 0.7
 """A mean of many rows is right more often than it says, so its power rises by up to this."""
-_GAINS = {("p3", "E"): 0.15}
+_GAINS = np.array([0.15 if state == "E" else 0 for state in STATES3])
 """A mean also calls too few strands: 18% of residues where 23% are observed."""
 
 
@@ -38,9 +39,14 @@ def pool(
     weights /= weights.sum(0)
     pooled = (weights[..., None] * outputs).sum(0)
     mixing = 1 - np.square(weights).sum(0)  # 0 for one row, and towards 1 for many
-    for name, columns in output_columns(tracks).items():
-        if isinstance(track := NUMBERS[name], Distribution):
-            pooled[:, columns] = _calibrated(track, pooled[:, columns], mixing[:, None])
+    columns = output_columns(tracks)
+    if "p3" in columns:
+        factors = _calibration(pooled[:, columns["p3"]], mixing[:, None])
+        # Eight states follow the three into which they fall, so that the two keep agreeing.
+        for name, state_factors in {"p3": factors, "p8": factors @ EIGHT_TO_THREE.T}.items():
+            if name in columns:
+                odds = pooled[:, columns[name]] * state_factors
+                pooled[:, columns[name]] = odds / odds.sum(1, keepdims=True)
     return pooled.astype(np.float32)
 
 
@@ -56,12 +62,10 @@ def _residue_weights(present: NDArray[np.bool_]) -> NDArray[np.float64]:
     for direction in (1, -1):
         seen = present[:, ::direction]
         distances.append(np.where(seen[:, :1], _TAPER, seen.cumsum(1))[:, ::direction])
-    return present * np.minimum(np.minimum(*distances) / _TAPER, 1)
+    return np.where(present, np.minimum(np.minimum(*distances) / _TAPER, 1), 0)
 
 
-def _calibrated(
-    track: Distribution, mean: NDArray[np.float64], mixing: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    gains = np.array([_GAINS.get((track.name, state), 0) for state in track.states])
-    odds = (mean * (1 + gains * mixing)) ** (1 + _SHARPENING * mixing)
-    return odds / odds.sum(1, keepdims=True)
+def _calibration(p3: NDArray[np.float64], mixing: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The factor by which each of the three states' mean probabilities changes."""
+    gains = 1 + _GAINS * mixing
+    return gains * (gains * p3) ** (_SHARPENING * mixing)

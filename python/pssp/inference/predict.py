@@ -10,6 +10,8 @@ from pssp.records import Prediction, Protein
 
 _WORK_PER_BATCH = 1 << 34
 """Residues times bytes of weights: about a twentieth of a second."""
+_UNBATCHED_COST = 4
+"""Graphs that take one protein are mostly recurrent, and slower for their size."""
 _MOST_RESIDUES = 1 << 14
 _HEADER_BYTES_PER_RESIDUE = 64
 """What a residue's results take in memory."""
@@ -17,7 +19,10 @@ _HEADER_BYTES_PER_RESIDUE = 64
 
 def batch_residues(model: Model) -> int:
     """Enough that handing out work costs little, and so few that all threads end together."""
-    return 1 if model.language_model else min(_WORK_PER_BATCH // model.weight_bytes, _MOST_RESIDUES)
+    if model.language_model:
+        return 1
+    work = _WORK_PER_BATCH if model.card.batched else _WORK_PER_BATCH // _UNBATCHED_COST
+    return min(work // model.weight_bytes, _MOST_RESIDUES)
 
 
 def batches(proteins: Iterable[Protein], residues: int) -> Iterator[list[Protein]]:

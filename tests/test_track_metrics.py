@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from pssp.scoring.track_metrics import pooled_score
 from pssp.tracks import NUMBERS
 

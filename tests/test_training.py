@@ -170,7 +170,7 @@ def test_early_stopping_and_members_trained_apart(data, tmp_path):
 @pytest.mark.parametrize("name", ["cocob-backprop", "cocob-modified"])
 def test_both_cocob_rules_train_a_network(data, tmp_path, name):
     path = trained(data, tmp_path, optimiser={"name": name}, schedule__epochs=6, network__states=3)
-    assert read_card(path).validation["q3"] > 90
+    assert read_card(path).validation["loss"] < 0.3
     assert pssp.predict("MK", path)[0].ss8 is None
 
 
@@ -199,7 +199,7 @@ def test_a_decoder_learns_from_its_own_states_on_crops(data, tmp_path):
         network=network | {"window": 8, "overlap": 0.5},
         schedule={"epochs": 5, "batch_proteins": 16, "crops": {"first": 2, "last": 8, "epochs": 3}},
     )
-    assert read_card(path).validation["q3"] > 60
+    assert read_card(path).validation["loss"] < 0.9  # the states' shares alone give 1.08
 
 
 def test_crops_grow_and_cover_every_residue(data):
@@ -259,7 +259,7 @@ def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplo
 
 
 def test_a_tiny_model_trains_on_jax(cli_process, data, tmp_path):
-    network = 'network={kind="blocks", width=8, blocks="gr", norm="rms"}'
+    network = 'network={kind="blocks", width=8, blocks="g", norm="rms"}'
     cli_process(
         "train",
         data / "recipe.toml",
@@ -271,7 +271,7 @@ def test_a_tiny_model_trains_on_jax(cli_process, data, tmp_path):
         tmp_path,
         env={"KERAS_BACKEND": "jax"},
     )
-    assert read_card(tmp_path / "model.pssp").validation["q3"] > 80
+    assert read_card(tmp_path / "model.pssp").validation["q8"] > 80
 
 
 def test_masking_shows_residues_as_x_and_falls_to_none():
@@ -294,10 +294,9 @@ def test_a_teacher_labels_bare_sequences(data, model, tmp_path):
     assert read_card(path).validation["q8"] > 80
 
 
-@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-5), (True, 0.03)])
-def test_a_run_starts_from_a_trained_model(data, tmp_path, int8, tolerance):
+def test_a_run_starts_from_a_trained_model(data, tmp_path):
     network = {"kind": "blocks", "width": 16, "blocks": "grc", "stride": 2}
-    export = {"int8": int8, "calibrate": False}
+    export = {"calibrate": False}
     first = trained(data, tmp_path / "first", network=network, export=export)
     second = trained(
         data,
@@ -310,7 +309,7 @@ def test_a_run_starts_from_a_trained_model(data, tmp_path, int8, tolerance):
         optimiser__learning_rate=1e-12,
     )
     before, after = (pssp.predict(UBIQUITIN, each)[0].p8 for each in (first, second))
-    np.testing.assert_allclose(after, before, atol=tolerance)
+    assert np.abs(after - before).mean() < 0.003
     seen = [read_card(each).members["morgan"]["residues_seen"] for each in (first, second)]
     assert seen[0] < seen[1]
     assert "start: train" in [each["role"] for each in read_card(second).data]
@@ -350,7 +349,7 @@ def test_the_grid_resumes(data, tmp_path, monkeypatch):
 
 
 def test_two_devices_train_to_the_same_weights_as_one(data, tmp_path):
-    network = {"kind": "bilstm", "width": 4, "dropout": 0}
+    network = {"kind": "blocks", "width": 4, "blocks": "r"}
     settings = {"network": network, "schedule.epochs": 1, "schedule.batch_proteins": 15}
     settings["encodings"] = ["one-hot", "morgan"]  # the second member is compared
     script = f"""

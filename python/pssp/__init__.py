@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from pssp.inference.model import Model as Model
     from pssp.inference.predict import predict as predict
     from pssp.inference.predict import predict_stream as predict_stream
+    from pssp.jobs.merging import merge as merge
     from pssp.jobs.pipeline import predict_to as predict_to
     from pssp.jobs.shards import Shard as Shard
-    from pssp.jobs.merging import merge as merge
     from pssp.kernels.dice import dice_distances as dice_distances
     from pssp.kernels.fastmap import fastmap as fastmap
     from pssp.kernels.padding import pad as pad

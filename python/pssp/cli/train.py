@@ -10,7 +10,7 @@ recipe_options = options.together(
     click.option("-o", "--output", type=options.PATH, required=True, metavar="DIR"),
     click.option("--data", type=options.PATH, default=".", help="The folder of the recipe's files."),
     click.option("--train", "train_file", type=options.PATH, help="Train on this file instead."),
-    click.option("--validation", type=options.PATH, help="Validate on this. Default: the recipe's, or a tenth of the chains."),
+    click.option("--validation", type=options.PATH, help="Validate on this file instead."),
     click.option(
         "--set", "settings", multiple=True, metavar="NAME=VALUE",
         help="Replace a setting, such as network.width=128.",

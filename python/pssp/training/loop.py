@@ -153,7 +153,7 @@ class Trainer:
     def _after_epoch(self) -> None:
         checkpoint, network, validation = self.checkpoint, self._network, self.inputs.validation
         outputs = validation.outputs(network.runner(network.export(self.features)))
-        score = validation.accuracy(outputs, network.tracks)
+        score = validation.accuracy(outputs, network.tracks, segments=False)
         self._progress.report(self._steps, f"{self._label()}: validation {score}", always=True)
         self._count_cpu()
         loss = checkpoint.loss_sum / checkpoint.batch
@@ -171,7 +171,7 @@ class Trainer:
         checkpoint.batch, checkpoint.loss_sum = 0, 0
         if self.best_epoch is epoch:
             checkpoint.best = network.get_weights()
-        rows = [epoch.cells().keys(), *(row.cells().values() for row in checkpoint.history)]
+        rows: list[Sequence[object]] = [list(epoch.cells()), *([*row.cells().values()] for row in checkpoint.history)]
         lines = (
             "\t".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows
         )

@@ -45,7 +45,7 @@ def _unmet_need(earlier: Recipe, recipe: Recipe) -> str | None:
         if name == "track_blocks" and not recipe.tracks:
             continue
         if name in ("blocks", "track_blocks"):
-            if not given[name].startswith(value):
+            if not str(given[name]).startswith(str(value)):
                 return f"{name} must begin with {value}"
         elif given[name] != value:
             return f"{name} must be {value}"

@@ -46,4 +46,4 @@ def _target(example: Example, name: str, taught: Floats | None) -> tuple[Floats,
         share = 1 if observed is None else source.teacher_share
         weighted = (1 - share) * weighted + share * taught[example.part]
         weights = (1 - share) * weights + share
-    return weighted / np.maximum(weights, 1e-12), weights
+    return np.asarray(weighted / np.maximum(weights, 1e-12), np.float32), weights

@@ -14,7 +14,7 @@ from pssp.inference.decoding import decode_tracks
 from pssp.parallel import thread_map
 from pssp.records import Chain
 from pssp.scoring.track_metrics import pooled_score
-from pssp.tracks import NUMBERS, Floats, TrackValue, output_columns
+from pssp.tracks import LETTERS, NUMBERS, Floats, TrackValue, output_columns
 from pssp.training.cache import ResidueCache
 from pssp.training.sources import unbroken_pieces
 from pssp.training.targets import observed_values
@@ -61,8 +61,13 @@ class Validation:
         """What a perfect network gives for the track `name`; NaN where there is no label."""
         return NUMBERS[name].to_outputs(self._observed(name))
 
-    def accuracy(self, outputs: Floats, tracks: Sequence[str]) -> Accuracy:
+    def accuracy(
+        self, outputs: Floats, tracks: Sequence[str], *, segments: bool = True
+    ) -> Accuracy:
+        """Without `segments`, each residue takes its most probable state, however short its run."""
         decoded = decode_tracks(outputs, tracks, [0, *accumulate(map(len, self._chains))])
+        if not segments:
+            decoded["ss3"] = LETTERS["ss3"].decode(np.asarray(decoded["p3"]))
 
         def percent_right(name: str) -> float:
             track = NUMBERS[name]

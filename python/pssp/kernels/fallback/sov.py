@@ -57,7 +57,8 @@ def score_chains(observed: Codes, predicted: Codes, lengths: Integers, lambda_: 
     starts = np.concatenate([[0], np.cumsum(lengths)])
     for first in range(0, len(lengths), _CHAINS_AT_ONCE):
         last = min(first + _CHAINS_AT_ONCE, len(lengths))
-        sides = (side[starts[first] : starts[last]] & STATE_BITS for side in (observed, predicted))
+        rows = slice(starts[first], starts[last])
+        sides = (np.asarray(side[rows] & STATE_BITS, np.uint8) for side in (observed, predicted))
         sums, confusion = _sums_and_confusion(*sides, lengths=lengths[first:last], lambda_=lambda_)
         for name, values in sums.items():
             chains[name][first:last] = values.sum(1)

@@ -50,20 +50,5 @@ def together(*options: Callable[[Function], Function]) -> Callable[[Function], F
     return apply
 
 
-matching = together(
-    click.option("--common", is_flag=True, help="Leave out the chains that cannot be paired."),
-    click.option(
-        "--reduction", default="HGI,EB", show_default=True,
-        help="The 8-state letters that count as helix, a comma, and those that count as strand.",
-    ),
-    click.option(
-        "--sov-lambda", type=click.FloatRange(0), default=1.0, show_default=True,
-        help="SOV_refine's lambda.",
-    ),
-    click.option("--reference-format", metavar="FORMAT", help="Default: recognised by content."),
-    click.option("--prediction-format", metavar="FORMAT", help="Default: recognised by content."),
-)  # fmt: skip
-
-
 def write_json(value: object, path: PathLike = STANDARD_STREAM) -> None:
     write_text(path, [json.dumps(value, indent=2, allow_nan=False), "\n"])

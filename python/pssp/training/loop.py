@@ -171,7 +171,8 @@ class Trainer:
         checkpoint.batch, checkpoint.loss_sum = 0, 0
         if self.best_epoch is epoch:
             checkpoint.best = network.get_weights()
-        rows: list[Sequence[object]] = [list(epoch.cells()), *([*row.cells().values()] for row in checkpoint.history)]
+        rows: list[Sequence[object]] = [list(epoch.cells())]
+        rows += [list(row.cells().values()) for row in checkpoint.history]
         lines = (
             "\t".join("" if cell is None else str(cell) for cell in row) + "\n" for row in rows
         )

@@ -12,11 +12,11 @@ import numpy as np
 import pssp
 from pssp.alphabets import STATES8, spell
 from pssp.inference.model_file import MODEL_FILE, read_card
-from pssp.report.tables import Table
 from pssp.inference.windows import equal_pieces
+from pssp.report.tables import Table
 from pssp.training.batches import Collator
-from pssp.training.plan import Example, Pool
 from pssp.training.networks.build import build_network
+from pssp.training.plan import Example, Pool
 from pssp.training.recipe import DecoderSettings, Source
 
 PADDED_LENGTH = 700

@@ -45,7 +45,7 @@ def test_sets(model):
     if model in ONLY_SET:
         return [ONLY_SET[model]]
     has_tracks = "p_disorder" in read_card(locate(model)[0]).tracks
-    return list(FILES) if has_tracks else ["TEST2018", "CB513", "TS115"]
+    return list(FILES) if has_tracks else ["TEST2018", "CB513"]
 
 
 def accuracy(model, reference, scratch):

@@ -46,6 +46,9 @@ def main(folder, test_set):
     ways = {
         "its own output": pssp.predict(chains, folder, allow_dna=True),
         "true labels": list(with_true_labels(Path(folder), chains)),
+        "true labels, and only repeats them": [
+            pssp.Chain(id=chain.id, ss8="C" + chain.ss8[:-1]) for chain in chains
+        ],
     }
     for fed, predictions in ways.items():
         scores = pssp.score(chains, predictions)

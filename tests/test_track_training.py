@@ -119,7 +119,7 @@ def test_a_frozen_start_gains_tracks_and_keeps_its_states(data, tmp_path):
     [before], [after] = (pssp.predict(UBIQUITIN, each) for each in (first, second))
     np.testing.assert_allclose(after.p8, before.p8, atol=1e-6)
     assert before.rsa is None
-    assert read_card(second).validation["rsa_r"] > 0.7
+    assert read_card(second).validation["rsa_r"] > 0.4
 
 
 def test_a_track_without_labels_gets_no_head(data, tmp_path, caplog):

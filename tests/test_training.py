@@ -1,5 +1,6 @@
+"""Training runs: they learn, resume, and replace nothing."""
+
 import json
-import logging
 import os
 import shutil
 import subprocess
@@ -9,56 +10,18 @@ import numpy as np
 import pssp
 import pytest
 from conftest import ROOT
-from pssp.alphabets import spell
 from pssp.inference.model import locate
-from pssp.inference.model_file import count_trained_on, read_card
+from pssp.inference.model_file import read_card
 from pssp.training import loop
-from pssp.training.batches import Masking
 from pssp.training.checkpoint import Checkpoint
 from pssp.training.grid import search
-from pssp.training.plan import Pool, plan_epoch
-from pssp.training.recipe import Crops, Schedule, Source, read_recipe, with_files
-from pssp.training.run import train
-from pssp.training.sources import read_clusters
 from samples import UBIQUITIN, learnable_table
-
-RECIPE = """
-encodings = ["morgan"]
-
-[[train]]
-file = "train.tsv"
-
-[network]
-kind = "gru"
-width = 16
-dropout = 0.1
-
-[optimiser]
-learning_rate = 0.03
-average_steps = 3
-
-[schedule]
-epochs = 3
-batch_proteins = 8
-masking = 0.05
-"""
-FAST = read_card(locate("fast")[0]).recipe["network"]
+from tiny_training import FAST, trained, write_data
 
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("data")
-    (folder / "train.tsv").write_text(learnable_table(121))
-    (folder / "validation.tsv").write_text(learnable_table(12, seed=1))
-    (folder / "recipe.toml").write_text(RECIPE)
-    return folder
-
-
-def trained(data, output, members=(), **settings):
-    settings = {name.replace("__", "."): value for name, value in settings.items()}
-    return train(
-        read_recipe(data / "recipe.toml", settings), output, data=data, members=members, threads=1
-    )
+    return write_data(tmp_path_factory.mktemp("data"))
 
 
 def weights(folder):
@@ -202,62 +165,6 @@ def test_a_decoder_learns_from_its_own_states_on_crops(data, tmp_path):
     assert read_card(path).validation["loss"] < 1  # the states' shares alone give 1.08
 
 
-def test_crops_grow_and_cover_every_residue(data):
-    source = Source(file="train.tsv")
-    pools = [Pool(source, read_clusters(source, data, 8))]
-    schedule = Schedule(epochs=2, batch_proteins=4, crops=Crops(first=2, last=8))
-    first, second = (
-        [each for batch in plan_epoch(pools, schedule, 0, epoch) for each in batch]
-        for epoch in (0, 1)
-    )
-    assert len(first[0]) <= 4 < len(first[-1])
-    assert set(map(len, second)) == {8}
-    seen = {(each.chain.id, at) for each in first for at in range(each.part.start, each.part.stop)}
-    assert len(seen) == sum(map(len, pools[0].chains))
-
-
-def test_no_example_spans_a_break(file):
-    path = file("id\tsequence\tss8\tbreaks\na\tMKVLAAGWC\tCHHHCCEEC\t5\n")
-    source = Source(file=path.name)
-    pools = [Pool(source, read_clusters(source, path.parent, 8))]
-    [batch] = plan_epoch(pools, Schedule(epochs=1, batch_proteins=9), 0, 0)
-    assert sorted((each.sequence, each.chain.ss8[each.part]) for each in batch) == [
-        ("AGWC", "CEEC"),
-        ("MKVLA", "CHHHC"),
-    ]
-
-
-def test_a_users_file_is_never_cut_by_the_recipes_sampling(data):
-    sampled = {"file": "x", "cluster": "cluster30", "resample": False, "max_residues": 50}
-    recipe = read_recipe(data / "recipe.toml", {"train": [sampled]})
-    [source] = with_files(recipe, data / "train.tsv", None).train
-    assert sum(map(len, read_clusters(source, data, 8))) == 121
-
-
-def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplog):
-    recipe = read_recipe(
-        ROOT / "recipes/tune.toml",
-        {
-            "start": "fast",
-            "train.0.teacher": "fast",
-            "encodings": ["one-hot"],
-            "network": FAST,
-            "schedule.epochs": 1,
-        },
-    )
-    with caplog.at_level(logging.INFO, "pssp"):
-        path = train(
-            with_files(recipe, data / "train.tsv", None), tmp_path, data=tmp_path, threads=1
-        )
-    assert "12 chain(s) of train.tsv are held out. Their relatives" in caplog.text
-    chains = pssp.read_labels(data / "train.tsv")
-    held_out = [chain for chain in chains if not count_trained_on(path, [chain.sequence])]
-    assert len(held_out) == 12
-    before = pssp.score(held_out, pssp.predict(held_out, "fast", allow_dna=True)).q3
-    assert f"Started from fast: validation Q3 {before:.2f}" in caplog.text
-    assert read_card(path).tracks == read_card(locate("fast")[0]).tracks
-
-
 def test_a_tiny_model_trains_on_jax(cli_process, data, tmp_path):
     network = 'network={kind="blocks", width=8, blocks="g", norm="rms"}'
     cli_process(
@@ -274,61 +181,11 @@ def test_a_tiny_model_trains_on_jax(cli_process, data, tmp_path):
     assert read_card(tmp_path / "model.pssp").validation["q8"] > 80
 
 
-def test_masking_shows_residues_as_x_and_falls_to_none():
-    masking, residues = Masking(share=0.2, seed=0, steps=100), np.zeros((2000, 50), np.uint8)
-    assert spell(np.unique(masking(0, residues)), "A" * 20 + "X") == "AX"
-    shares = [np.mean(masking(step, residues) != 0) for step in (0, 50, 100)]
-    assert shares == pytest.approx([0.2, 0.1, 0], abs=0.01)
-    assert not residues.any()
-
-
-def test_masking_is_refused_for_a_language_model(data):
-    with pytest.raises(pssp.InputError, match="masking hides residues"):
-        read_recipe(data / "recipe.toml", {"encodings": ["esm2-8m"]})
-
-
 def test_a_teacher_labels_bare_sequences(data, model, tmp_path):
     rows = [line.split("\t") for line in learnable_table(121, seed=2).splitlines()[1:]]
     (data / "bare.fasta").write_text("".join(f">{row[0]}\n{row[1]}\n" for row in rows))
     path = trained(data, tmp_path, train=[{"file": "bare.fasta", "teacher": str(model)}])
     assert read_card(path).validation["q8"] > 80
-
-
-def test_a_run_starts_from_a_trained_model(data, tmp_path):
-    network = {"kind": "blocks", "width": 16, "blocks": "grc", "stride": 2}
-    export = {"calibrate": False}
-    first = trained(data, tmp_path / "first", network=network, export=export)
-    second = trained(
-        data,
-        tmp_path / "second",
-        start=str(first),
-        seed=1,
-        train=[{"file": "validation.tsv"}],
-        network=network,
-        export=export,
-        optimiser__learning_rate=1e-12,
-    )
-    before, after = (pssp.predict(UBIQUITIN, each)[0].p8 for each in (first, second))
-    assert np.abs(after - before).mean() < 0.003
-    seen = [read_card(each).members["morgan"]["residues_seen"] for each in (first, second)]
-    assert seen[0] < seen[1]
-    assert "start: train" in [each["role"] for each in read_card(second).data]
-    assert str(tmp_path) not in json.dumps(read_card(second).recipe)
-    learned = [chain.sequence for chain in pssp.read_labels(data / "train.tsv")]
-    assert count_trained_on(second, learned) == len(learned)
-
-
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ({}, "only a network of kind blocks"),
-        ({"network": {"kind": "blocks"}}, "no member morgan to start from, only one-hot"),
-        ({"network": {"kind": "blocks"}, "encodings": ["one-hot"]}, "width must be 80"),
-    ],
-)
-def test_a_start_of_another_shape_is_refused(data, tmp_path, settings, message):
-    with pytest.raises(pssp.InputError, match=message):
-        trained(data, tmp_path, start="fast", **settings)
 
 
 def test_the_grid_resumes(data, tmp_path, monkeypatch):
@@ -382,44 +239,3 @@ def test_a_head_on_the_smallest_esm2(data, tmp_path, hugging_face):
     )
     assert read_card(path).validation["q3"] > 70
     assert len(pssp.predict(UBIQUITIN * 15, path)[0].ss8) == 76 * 15
-
-
-def test_each_epoch_draws_one_member_of_each_cluster(data):
-    source = Source(file="train.tsv", cluster="cluster30")
-    pools = [Pool(source, read_clusters(source, data, 8))]
-    drawn = [
-        {
-            each.chain.id
-            for batch in plan_epoch(pools, Schedule(epochs=2, batch_residues=99), 0, epoch)
-            for each in batch
-        }
-        for epoch in (0, 1)
-    ]
-    assert (
-        [len({int(id[3:]) // 2 for id in ids}) for ids in drawn]
-        == [len(ids) for ids in drawn]
-        == [61, 61]
-    )
-    assert drawn[0] != drawn[1]
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (("width", "widht"), "widht: there is no such setting"),
-        (("16", "0"), "width: Input should be greater than 0"),
-        (
-            ("learning_rate = 0.03", 'name = "cocob-modified"\ndecay = 0.5'),
-            "COCOB has no learning rate or schedule",
-        ),
-        (("[schedule]", "[schedule"), "not valid TOML.*line 16"),
-        (("batch_proteins = 8", ""), "either batch_proteins or batch_residues"),
-    ],
-)
-def test_a_bad_recipe_names_its_fault(file, change, message):
-    with pytest.raises(pssp.InputError, match=message):
-        read_recipe(file(RECIPE.replace(*change)))
-
-
-def test_a_recipe_saved_on_windows(file):
-    assert read_recipe(file("\ufeff" + RECIPE.replace("\n", "\r\n"))) == read_recipe(file(RECIPE))

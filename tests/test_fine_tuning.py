@@ -1,0 +1,81 @@
+"""Going on from a trained model."""
+
+import json
+import logging
+
+import numpy as np
+import pssp
+import pytest
+from conftest import ROOT
+from pssp.inference.model import locate
+from pssp.inference.model_file import count_trained_on, read_card
+from pssp.training.recipe import read_recipe, with_files
+from pssp.training.run import train
+from samples import UBIQUITIN
+from tiny_training import FAST, trained, write_data
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return write_data(tmp_path_factory.mktemp("data"))
+
+
+def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplog):
+    recipe = read_recipe(
+        ROOT / "recipes/tune.toml",
+        {
+            "start": "fast",
+            "train.0.teacher": "fast",
+            "encodings": ["one-hot"],
+            "network": FAST,
+            "schedule.epochs": 1,
+        },
+    )
+    with caplog.at_level(logging.INFO, "pssp"):
+        path = train(
+            with_files(recipe, data / "train.tsv", None), tmp_path, data=tmp_path, threads=1
+        )
+    assert "12 chain(s) of train.tsv are held out. Their relatives" in caplog.text
+    chains = pssp.read_labels(data / "train.tsv")
+    held_out = [chain for chain in chains if not count_trained_on(path, [chain.sequence])]
+    assert len(held_out) == 12
+    before = pssp.score(held_out, pssp.predict(held_out, "fast", allow_dna=True)).q3
+    assert f"Started from fast: validation Q3 {before:.2f}" in caplog.text
+    assert read_card(path).tracks == read_card(locate("fast")[0]).tracks
+
+
+def test_a_run_starts_from_a_trained_model(data, tmp_path):
+    network = {"kind": "blocks", "width": 16, "blocks": "grc", "stride": 2}
+    export = {"calibrate": False}
+    first = trained(data, tmp_path / "first", network=network, export=export)
+    second = trained(
+        data,
+        tmp_path / "second",
+        start=str(first),
+        seed=1,
+        train=[{"file": "validation.tsv"}],
+        network=network,
+        export=export,
+        optimiser__learning_rate=1e-12,
+    )
+    before, after = (pssp.predict(UBIQUITIN, each)[0].p8 for each in (first, second))
+    assert np.abs(after - before).mean() < 0.003
+    seen = [read_card(each).members["morgan"]["residues_seen"] for each in (first, second)]
+    assert seen[0] < seen[1]
+    assert "start: train" in [each["role"] for each in read_card(second).data]
+    assert str(tmp_path) not in json.dumps(read_card(second).recipe)
+    learned = [chain.sequence for chain in pssp.read_labels(data / "train.tsv")]
+    assert count_trained_on(second, learned) == len(learned)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({}, "only a network of kind blocks"),
+        ({"network": {"kind": "blocks"}}, "no member morgan to start from, only one-hot"),
+        ({"network": {"kind": "blocks"}, "encodings": ["one-hot"]}, "width must be 80"),
+    ],
+)
+def test_a_start_of_another_shape_is_refused(data, tmp_path, settings, message):
+    with pytest.raises(pssp.InputError, match=message):
+        trained(data, tmp_path, start="fast", **settings)

@@ -11,7 +11,7 @@ from pssp.formats.writers import WRITERS
 from pssp.inference.model_file import read_card
 from pssp.training.cache import Teacher
 from pssp.training.calibration import _platt_line
-from pssp.training.plan import Example, Pool
+from pssp.training.plan import Pool
 from pssp.training.recipe import Source, read_recipe
 from pssp.training.run import train
 from pssp.training.sources import read_clusters
@@ -135,8 +135,8 @@ def test_withheld_labels_come_neither_from_the_chain_nor_from_a_teacher(model):
     teacher.fill(["MKVL"], 1)
     pool = Pool(Source(file="", teacher_share=0.5), [], teacher, {"disorder": {"relative"}})
     for id, wanted in (("relative", [0, 4]), ("stranger", [4, 4])):
-        targets = targets_of(Example(chain(id, "MKVL"), slice(0, 4), pool), ["p_disorder", "rsa"])
-        assert [weights.sum() for _, weights in targets] == wanted
+        targets = targets_of(chain(id, "MKVL"), pool, ["p_disorder", "rsa"])
+        assert targets[:, -2:].sum(0).tolist() == wanted
 
 
 def test_a_cluster_gives_the_chain_that_has_tracks_in_another_file(file):

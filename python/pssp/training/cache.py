@@ -32,8 +32,11 @@ class ResidueCache:
         return self._path(sequence).exists()
 
     def __getitem__(self, sequence: str) -> NDArray[np.float32]:
-        stored: NDArray[np.float16] = np.load(self._path(sequence))
-        return stored.astype(np.float32)
+        return self.stored(sequence).astype(np.float32)
+
+    def stored(self, sequence: str) -> NDArray[np.float16]:
+        array: NDArray[np.float16] = np.load(self._path(sequence))
+        return array
 
     def fill(self, sequences: Iterable[str], threads: int) -> None:
         """Compute what the cache lacks."""

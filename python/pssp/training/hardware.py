@@ -8,6 +8,7 @@ from typing import Any
 import keras
 
 _BFLOAT16_FROM_WIDTH = 128
+_BFLOAT16_FROM_CAPABILITY = 8  # NVIDIA's Ampere
 
 
 def _tensorflow() -> Any:
@@ -48,7 +49,13 @@ def is_tensorflow_on_cpu() -> bool:
 
 @cache
 def product_dtype(width: int) -> str:
-    """bfloat16 for wide products on a CPU that has it, where they run 1.5 to 2 times as fast."""
+    """bfloat16 where it is faster: for JAX on a GPU that has it, and wide products on such a CPU."""
+    if keras.backend.backend() == "jax":
+        import jax
+
+        generation = str(getattr(jax.devices()[0], "compute_capability", "")).partition(".")[0]
+        recent = generation.isdigit() and int(generation) >= _BFLOAT16_FROM_CAPABILITY
+        return "bfloat16" if recent else "float32"
     flags = Path("/proc/cpuinfo")
     wide = width >= _BFLOAT16_FROM_WIDTH and is_tensorflow_on_cpu()
     return (

@@ -24,6 +24,7 @@ from pssp.training.networks.blocks import Blocks
 from pssp.training.networks.build import build_network
 from pssp.training.networks.restore import inherit, restore
 from pssp.training.optimisers import build_optimiser
+from pssp.training.packing import Packing
 from pssp.training.plan import Example, plan_epoch
 from pssp.training.progress import ProgressLog
 from pssp.training.recipe import STATE_TRACKS, NetworkSettings
@@ -42,7 +43,10 @@ class Trainer:
         self.checkpoint = checkpoint
         self._path = path
         self._seed = recipe.seed + index
-        self._plan = partial(plan_epoch, inputs.pools, recipe.schedule, self._seed)
+        self._packing = Packing.of(recipe)
+        self._plan = partial(
+            plan_epoch, inputs.pools, recipe.schedule, self._seed, packing=self._packing
+        )
         if inputs.embeddings:
             self.features: Any = LANGUAGE_MODELS[recipe.encodings[index]].width
         else:
@@ -56,9 +60,9 @@ class Trainer:
 
     @property
     def best_epoch(self) -> Epoch:
-        """The first with the highest validation Q3; or the last, if the states are frozen."""
-        history = self.checkpoint.history
-        if self.inputs.recipe.freeze:
+        """The first with the highest validation Q3; or the last, if asked or the states are frozen."""
+        history, recipe = self.checkpoint.history, self.inputs.recipe
+        if recipe.freeze or recipe.schedule.keep == "last":
             return history[-1]
         return max(history, key=lambda epoch: epoch.validation_q3)
 
@@ -104,6 +108,7 @@ class Trainer:
             self.inputs.embeddings or self.features,
             self.inputs.loss_weights,
             strategy.num_replicas_in_sync if strategy else 1,
+            self._packing,
         )
         masking = Masking(recipe.schedule.masking, self._seed, sum(sizes))
         self._steps = sum(sizes[: len(checkpoint.history)]) + checkpoint.batch

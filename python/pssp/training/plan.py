@@ -8,6 +8,7 @@ import numpy as np
 from pssp.inference.windows import equal_pieces
 from pssp.records import Chain
 from pssp.training.cache import Teacher
+from pssp.training.packing import Packing
 from pssp.training.recipe import Schedule, Source
 from pssp.training.sources import Cluster, unbroken_pieces
 
@@ -58,9 +59,9 @@ def padded_length(length: int) -> int:
 
 
 def plan_epoch(
-    pools: Sequence[Pool], schedule: Schedule, seed: int, epoch: int
+    pools: Sequence[Pool], schedule: Schedule, seed: int, epoch: int, packing: Packing | None = None
 ) -> list[list[Example]]:
-    """Draw one chain from each cluster, and deal them into shuffled batches of similar length."""
+    """Draw one chain from each cluster, and deal them into batches: packed, or of similar length."""
     random = np.random.default_rng([seed, epoch])
     examples = []
     for index, pool in enumerate(pools):
@@ -69,6 +70,8 @@ def plan_epoch(
             for chain in _draw(pool, order, epoch, random):
                 parts = _cut(len(chain), schedule, epoch, random)
                 examples += [Example(chain, part, pool) for part in parts]
+    if packing:
+        return _pack(examples, packing, random)
     batches = _deal(examples, schedule, random)
     if schedule.crops and epoch < schedule.crops.epochs:
         batches.sort(key=lambda batch: padded_length(len(batch[-1])))
@@ -94,6 +97,19 @@ def _cut(length: int, schedule: Schedule, epoch: int, random: np.random.Generato
     first = -int(random.integers(crop))
     starts = {min(max(start, 0), length - crop) for start in range(first, length, crop)}
     return [slice(start, start + crop) for start in sorted(starts)]
+
+
+def _pack(
+    examples: Sequence[Example], packing: Packing, random: np.random.Generator
+) -> list[list[Example]]:
+    shuffled = [examples[index] for index in random.permutation(len(examples)).tolist()]
+    rows, height = packing.fill_rows(list(map(len, shuffled))), packing.shape[0]
+    order = random.permutation(len(rows))
+    # In equal batches, since a last one of a few rows would count as much as any other.
+    return [
+        [shuffled[index] for row in batch.tolist() for index in rows[row]]
+        for batch in np.array_split(order, -(-len(rows) // height))
+    ]
 
 
 def _deal(

@@ -51,13 +51,18 @@ class Source(Section):
     cluster: str | None = None
     resample: bool = True
     max_residues: PositiveInt | None = None
-    share: PositiveFraction = 1
+    share: PositiveFloat = 1
     until: PositiveFraction = 1
     unlabelled_as_coil: Fraction = 0
     teacher: str | None = None
     teacher_share: Fraction = 1
     disorder_from_coil: bool = False
     withhold: dict[str, str] = {}
+
+    @property
+    def only_taught(self) -> bool:
+        """Whether the teacher gives all the targets, so that the chains need no labels."""
+        return self.teacher is not None and self.teacher_share == 1
 
     @property
     def files(self) -> list[str]:
@@ -141,9 +146,11 @@ class Crops(Section):
 class Schedule(Section):
     epochs: PositiveInt
     patience: PositiveInt | None = None
+    keep: Literal["best", "last"] = "best"
     batch_proteins: PositiveInt | None = None
     batch_residues: PositiveInt | None = None
     max_length: PositiveInt = 5000
+    pack: bool = False
     crops: Crops | None = None
     ss3_weight: Fraction = 0.5
     masking: Annotated[float, Field(ge=0, le=0.5)] = 0
@@ -152,6 +159,10 @@ class Schedule(Section):
     def _one_batch_size(self) -> Self:
         if (self.batch_proteins is None) == (self.batch_residues is None):
             raise ValueError("give either batch_proteins or batch_residues")
+        if self.pack and (self.batch_proteins or self.crops):
+            raise ValueError("pack needs batch_residues, and no crops")
+        if self.keep == "last" and self.patience:
+            raise ValueError("patience looks for the best epoch, so it cannot keep the last")
         return self
 
 
@@ -200,6 +211,8 @@ class Recipe(Section):
             raise ValueError("masking hides residues, which a language model's head never sees")
         if self.start is not None and self.network.kind != "blocks":
             raise ValueError("only a network of kind blocks can start from a trained model")
+        if self.schedule.pack and self.network.kind not in ("blocks", "bilstm"):
+            raise ValueError("only networks of kind blocks or bilstm can learn from packed rows")
         if all(source.until < 1 for source in self.train):
             raise ValueError("at least one training file must last to the end (until = 1)")
         return self

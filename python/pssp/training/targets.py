@@ -1,4 +1,4 @@
-"""What a network should give for a stretch of a chain, and how much each residue counts."""
+"""What a network should give for a chain, and how much each residue counts."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from pssp.alphabets import EIGHT_TO_THREE, reduce_states
 from pssp.records import Chain
 from pssp.tracks import NUMBERS, Distribution, Floats, TrackValue
-from pssp.training.plan import Example
+from pssp.training.plan import Pool
 
 
 def observed_values(chain: Chain, name: str) -> TrackValue | None:
@@ -17,33 +17,35 @@ def observed_values(chain: Chain, name: str) -> TrackValue | None:
     return chain.tracks.get(NUMBERS[name].observed)
 
 
-def targets_of(example: Example, tracks: Sequence[str]) -> list[tuple[Floats, Floats]]:
-    """For each track, targets of shape (length, width) and weights of shape (length, 1)."""
-    teacher = example.pool.teacher
-    taught = teacher.outputs_for(example.chain.sequence) if teacher else {}
+def targets_of(chain: Chain, pool: Pool, tracks: Sequence[str]) -> Floats:
+    """A row for each residue: the tracks' targets side by side, and then a weight for each track."""
+    taught = pool.teacher.outputs_for(chain.sequence) if pool.teacher else {}
     if "p8" in taught:
         taught["p3"] = taught["p8"] @ EIGHT_TO_THREE
-    return [_target(example, name, taught.get(name)) for name in tracks]
+    by_track = [_target(chain, pool, name, taught.get(name)) for name in tracks]
+    targets, weights = zip(*by_track, strict=True)
+    return np.concatenate(targets + weights, -1, dtype=np.float32)
 
 
-def _target(example: Example, name: str, taught: Floats | None) -> tuple[Floats, Floats]:
-    track, source = NUMBERS[name], example.pool.source
-    weighted = np.zeros((len(example), track.width), np.float32)
-    weights = np.zeros((len(example), 1), np.float32)
-    if example.chain.id in example.pool.withheld.get(track.observed, ()):
+def _target(chain: Chain, pool: Pool, name: str, taught: Floats | None) -> tuple[Floats, Floats]:
+    track, source = NUMBERS[name], pool.source
+    weighted = np.zeros((len(chain), track.width), np.float32)
+    weights = np.zeros((len(chain), 1), np.float32)
+    if chain.id in pool.withheld.get(track.observed, ()):
         return weighted, weights
-    observed = observed_values(example.chain, name)
-    if observed is not None:
-        labels = track.to_outputs(observed[example.part])
-        known = ~np.isnan(labels[:, :1])
-        weighted += np.where(known, labels, 0)
-        weights += known
-        if isinstance(track, Distribution) and "C" in track.states:
-            coil_weights = ~known * np.float32(source.unlabelled_as_coil)
-            weighted += coil_weights * track.to_outputs("C")
-            weights += coil_weights
+    only_taught = taught is not None and source.teacher_share == 1
+    if only_taught or (observed := observed_values(chain, name)) is None:
+        return (weighted, weights) if taught is None else (taught, weights + 1)
+    labels = track.to_outputs(observed)
+    known = ~np.isnan(labels[:, :1])
+    weighted += np.where(known, labels, 0)
+    weights += known
+    if isinstance(track, Distribution) and "C" in track.states:
+        coil_weights = ~known * np.float32(source.unlabelled_as_coil)
+        weighted += coil_weights * track.to_outputs("C")
+        weights += coil_weights
     if taught is not None:
-        share = 1 if observed is None else source.teacher_share
-        weighted = (1 - share) * weighted + share * taught[example.part]
+        share = source.teacher_share
+        weighted = (1 - share) * weighted + share * taught
         weights = (1 - share) * weights + share
     return np.asarray(weighted / np.maximum(weights, 1e-12), np.float32), weights

@@ -34,8 +34,9 @@ class Network(keras.Model):
 
     The batch has `features` (proteins, length, width), which are zero in the padding; `mask`
     (proteins, length, 1), one at real residues; and `previous` (proteins, length, states), the
-    label before each residue. Inside an exported graph, tensors have the shape (proteins, length,
-    width), where `proteins` is 1 unless the network is `batched`.
+    label before each residue. A packed batch has `chain` (rows, length) in place of `previous`:
+    the number of each residue's chain in its row. Inside an exported graph, tensors have the shape
+    (proteins, length, width), where `proteins` is 1 unless the network is `batched`.
     """
 
     states = 8

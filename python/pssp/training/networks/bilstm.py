@@ -38,9 +38,9 @@ class BiLSTM(Network):
                 x = layer(x)
             return x
 
-        x = batch["features"]
+        x, mask, packed = batch["features"], batch["mask"], "chain" in batch
         for lstm in self.lstms:
-            x = self.dropout(bidirectional_lstm(lstm, x, batch["mask"]), training=training)
+            x = self.dropout(bidirectional_lstm(lstm, x, mask, packed=packed), training=training)
         x = through(self.shared, x)
         wide = through(self.ss8, x)
         return {3: self.head3(through(self.ss3, x)), 8: self.head8(wide)}, wide

@@ -11,6 +11,7 @@ from pssp.training.hardware import product_dtype
 from pssp.training.networks import mixed, onnx_layers
 from pssp.training.networks.base import Network
 from pssp.training.networks.lstm import bidirectional_lstm
+from pssp.training.packing import GAP
 from pssp.training.recipe import BlocksSettings
 from pssp.training.tensors import Tensor
 
@@ -58,11 +59,14 @@ class GatedConvolution(layers.Layer):
         self.value = _dense(width, 2 * width)
         self.out = _dense(2 * width, width, kernel_initializer="zeros")
 
-    def call(self, x: Tensor, present: Tensor) -> Tensor:
+    def call(self, x: Tensor, present: Tensor, chains: Tensor = None) -> Tensor:
         shift = ops.cast(self.convolution.bias, x.dtype)
         if self.mean is not None:
-            shares = ops.swapaxes(present / ops.sum(present, 1, keepdims=True), 1, 2)
-            shift += mixed.dense(self.mean, ops.matmul(ops.cast(shares, x.dtype), x))
+            members = present if chains is None else chains
+            shares = members / ops.maximum(ops.sum(members, 1, keepdims=True), 1)
+            means = ops.matmul(ops.cast(ops.swapaxes(shares, 1, 2), x.dtype), x)
+            means = mixed.dense(self.mean, means)
+            shift += means if chains is None else ops.matmul(ops.cast(chains, x.dtype), means)
         y = mixed.depthwise(self.convolution.kernel, x) + shift
         return mixed.dense(self.out, mixed.dense(self.gate, y) * mixed.dense(self.value, y))
 
@@ -93,12 +97,13 @@ class PooledBiLSTM(layers.Layer):
         self.lstm = layers.Bidirectional(layers.LSTM(width, return_sequences=True))
         self.out = _dense(2 * width, width, kernel_initializer="zeros")
 
-    def call(self, x: Tensor, present: Tensor) -> Tensor:
+    def call(self, x: Tensor, present: Tensor, chains: Tensor = None) -> Tensor:
         proteins, length, _ = ops.shape(x)
         x = ops.pad(x, [[0, 0], [0, -length % self.stride], [0, 0]])
         groups = ops.reshape(x, (proteins, -1, self.stride * self.width))
         pooled = sum(ops.split(groups, self.stride, -1)) / self.stride
-        y = bidirectional_lstm(self.lstm, ops.cast(pooled, "float32"), present[:, :: self.stride])
+        steps = present[:, :: self.stride]
+        y = bidirectional_lstm(self.lstm, pooled, steps, packed=chains is not None)
         y = mixed.dense(self.out, ops.cast(y, x.dtype))
         return ops.reshape(ops.concatenate([y] * self.stride, -1), ops.shape(x))[:, :length]
 
@@ -135,6 +140,7 @@ class Blocks(Network):
     ) -> None:
         super().__init__(further_tracks)
         self.width = width = settings.width
+        self.stride = settings.stride
         self.dropout = layers.Dropout(settings.dropout, autocast=False)
         self.embedded = embedded
         self.stem = (
@@ -158,10 +164,15 @@ class Blocks(Network):
 
     def logits(self, batch: dict[str, Tensor], training: bool) -> tuple[dict[int, Tensor], Tensor]:
         x, mask = batch["features"], batch["mask"]
+        chains = None
+        if (
+            "chain" in batch
+        ):  # a column for each chain that a row can hold, with one at its residues
+            chains = ops.one_hot(batch["chain"], mask.shape[1] // (self.stride + GAP)) * mask
 
         def through(blocks: list[Block], norms: list[Norm], x: Tensor, training: bool) -> Tensor:
             for norm, block in zip(norms, blocks, strict=True):
-                x += self.dropout(block(norm(x, mask), mask), training=training)
+                x += self.dropout(block(norm(x, mask), mask, chains), training=training)
             return x
 
         learning = training and not self.frozen

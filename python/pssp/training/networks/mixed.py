@@ -5,6 +5,7 @@ Their gradients are written out where TensorFlow's own are slow on a CPU.
 
 from typing import Any
 
+import keras
 from keras import layers, ops
 
 from pssp.training.hardware import is_tensorflow_on_cpu
@@ -24,7 +25,17 @@ def dense(layer: layers.Dense, x: Tensor) -> Tensor:
 def depthwise(kernel: Tensor, x: Tensor) -> Tensor:
     """A convolution of each channel with an odd number of taps, from a kernel (taps, width, 1)."""
     kernel = ops.cast(kernel, x.dtype)
+    if keras.backend.backend() == "jax":
+        return _sum_of_shifts(x, kernel)
     return (_depthwise if is_tensorflow_on_cpu() else _convolve)(x, kernel)
+
+
+def _sum_of_shifts(x: Tensor, kernel: Tensor) -> Tensor:
+    """XLA fuses this with the operations around it."""
+    taps, length = kernel.shape[0], x.shape[1]
+    padded = ops.cast(ops.pad(x, [[0, 0], [taps // 2, taps // 2], [0, 0]]), "float32")
+    total = sum(padded[:, tap : tap + length] * kernel[tap, :, 0] for tap in range(taps))
+    return ops.cast(total, x.dtype)
 
 
 def _convolve(x: Tensor, kernel: Tensor) -> Tensor:

@@ -1,41 +1,20 @@
-"""A BiLSTM for TensorFlow on a CPU, where Keras's own loop does all its work a step at a time.
+"""The recurrence of a BiLSTM for TensorFlow, with as few operations a step as a CPU allows.
 
-Here both directions share one loop, and whatever does not depend on the step before, in the
-gradient too, is one large operation outside it. Arrays are (length, 2 directions, proteins, ...).
+Arrays are (length, 2 directions, proteins, ...).
 """
 
 from collections.abc import Callable
 
 import tensorflow as tf
-from keras import layers
 
-from pssp.training.hardware import product_dtype
 from pssp.training.tensors import Tensor
-
-_SHUT = -1e4
-
-
-def both_ways(layer: layers.Bidirectional, x: Tensor, present: Tensor) -> Tensor:
-    """What `layer` gives at the real residues; zero in the padding."""
-    directions = layer.forward_layer.cell, layer.backward_layer.cell
-    dtype = product_dtype(directions[0].units)
-    # Two more inputs carry the bias, and shut every gate in the padding.
-    x = tf.transpose(
-        tf.cast(tf.concat([x, tf.ones_like(present), 1 - present], -1), dtype), (1, 0, 2)
-    )
-    projected = []
-    for cell, inputs in zip(directions, (x, tf.reverse(x, [0])), strict=True):
-        kernel = tf.concat([cell.kernel, cell.bias[None], tf.fill((1, 4 * cell.units), _SHUT)], 0)
-        projected.append(tf.tensordot(inputs, tf.cast(kernel, dtype), 1))
-    loops = tf.cast(tf.stack([cell.recurrent_kernel.value for cell in directions]), dtype)
-    forward, backward = tf.unstack(_recurrence(*projected, loops), 2, 1)
-    return tf.transpose(tf.concat([forward, tf.reverse(backward, [0])], -1), (1, 0, 2))
 
 
 @tf.custom_gradient
-def _recurrence(
+def recurrence(
     first: Tensor, second: Tensor, loops: Tensor
 ) -> tuple[Tensor, Callable[..., Tensor]]:
+    """The outputs, from each direction's projected inputs and the recurrent kernels."""
     units, dtype = loops.shape[1], loops.dtype
     zero = tf.zeros((2, tf.shape(first)[1], units))
 

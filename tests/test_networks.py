@@ -221,6 +221,21 @@ def test_the_cpu_loop_is_keras_own_lstm_which_cudnn_can_run():
     assert needs.items() <= layer.forward_layer.get_config().items()
 
 
+def test_the_loops_for_jax_and_tensorflow_have_the_same_gradients():
+    import jax
+    import tensorflow as tf
+    from pssp.training.networks import jax_lstm, tensorflow_lstm
+
+    def loss(*arrays):
+        return jax.numpy.sin(3 * jax_lstm.recurrence(*arrays)).sum()
+
+    shapes = (7, 3, 8), (7, 3, 8), (2, 2, 8)
+    arrays = [tf.random.stateless_normal(shape, (i, 0)).numpy() for i, shape in enumerate(shapes)]
+    value, slopes = jax.value_and_grad(loss, (0, 1, 2))(*arrays)
+    found = np.concatenate([np.ravel(each) for each in (value, *slopes)])
+    np.testing.assert_allclose(found, gradients(tensorflow_lstm.recurrence, *shapes), atol=1e-4)
+
+
 def test_the_papers_one_hot_member_has_its_size():
     assert (
         build_network(

@@ -166,7 +166,8 @@ def test_a_decoder_learns_from_its_own_states_on_crops(data, tmp_path):
 
 
 def test_a_tiny_model_trains_on_jax(cli_process, data, tmp_path):
-    network = 'network={kind="blocks", width=8, blocks="g", norm="rms"}'
+    network = 'network={kind="blocks", width=8, blocks="gr", stride=2, norm="rms"}'
+    schedule = "schedule={epochs=4, batch_residues=300, max_length=90, pack=true}"
     cli_process(
         "train",
         data / "recipe.toml",
@@ -174,6 +175,8 @@ def test_a_tiny_model_trains_on_jax(cli_process, data, tmp_path):
         data,
         "--set",
         network,
+        "--set",
+        schedule,
         "-o",
         tmp_path,
         env={"KERAS_BACKEND": "jax"},

@@ -23,13 +23,7 @@ def data(tmp_path_factory):
 def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplog):
     recipe = read_recipe(
         ROOT / "recipes/tune.toml",
-        {
-            "start": "fast",
-            "train.0.teacher": "fast",
-            "encodings": ["one-hot"],
-            "network": FAST,
-            "schedule.epochs": 1,
-        },
+        {"start": "fast", "train.0.teacher": "fast", "schedule.epochs": 1},
     )
     with caplog.at_level(logging.INFO, "pssp"):
         path = train(
@@ -73,7 +67,7 @@ def test_a_run_starts_from_a_trained_model(data, tmp_path):
     [
         ({}, "only a network of kind blocks"),
         ({"network": {"kind": "blocks"}}, "no member morgan to start from, only one-hot"),
-        ({"network": {"kind": "blocks"}, "encodings": ["one-hot"]}, "width must be 80"),
+        ({"network": {"width": 9}, "encodings": ["one-hot"]}, f"width must be {FAST['width']}"),
     ],
 )
 def test_a_start_of_another_shape_is_refused(data, tmp_path, settings, message):

@@ -21,6 +21,8 @@ from pssp.chemistry.encodings import EncodingName
 from pssp.errors import InputError
 from pssp.files import PathLike, open_text
 from pssp.inference.esm import LANGUAGE_MODELS
+from pssp.inference.model import locate
+from pssp.inference.model_file import read_card
 from pssp.tracks import NUMBERS
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -277,6 +279,8 @@ def read_recipe(path: PathLike, settings: Mapping[str, Any] | None = None) -> Re
         raise InputError.at(path, f"not valid TOML: {error}") from None
     for name, value in (settings or {}).items():
         _assign(tree, name, value)
+    if isinstance(tree.get("start"), str):
+        tree = _completed_from_start(tree)
     try:
         return Recipe.model_validate(tree)
     except ValidationError as error:
@@ -286,6 +290,16 @@ def read_recipe(path: PathLike, settings: Mapping[str, Any] | None = None) -> Re
             for fault in error.errors()
         ]
         raise InputError.at(path, "; ".join(problems).replace("Value error, ", "")) from None
+
+
+def _completed_from_start(tree: dict[str, Any]) -> dict[str, Any]:
+    """What a recipe does not say of its encodings and its network is as in the model at `start`."""
+    earlier = read_card(locate(tree["start"])[0]).recipe
+    network = tree.get("network", {})
+    if isinstance(network, dict) and network.get("kind") in (None, earlier["network"]["kind"]):
+        network = earlier["network"] | {"dropout": 0} | network
+    inherited = {name: earlier[name] for name in ("encodings", "standardise")}
+    return inherited | tree | {"network": network}
 
 
 def with_files(recipe: Recipe, train: PathLike | None, validation: PathLike | None) -> Recipe:

@@ -26,17 +26,17 @@ def find_start(recipe: Recipe) -> Start | None:
     card = read_card(path)
     if missing := [name for name in recipe.members if name not in card.members]:
         problem = f"there is no member {missing[0]} to start from, only {', '.join(card.members)}"
-        raise InputError.at(path, problem)
+        raise InputError.at(path, f"{problem}; leave out encodings to take those")
     earlier = Recipe.from_card(card.recipe)
     if not isinstance(earlier.network, BlocksSettings):
         raise InputError.at(path, "only a network of kind blocks can be started from")
     if need := _unmet_need(earlier, recipe):
-        raise InputError.at(path, f"to start from this model, the recipe's {need}")
+        raise InputError.at(path, f"to start from this model, the recipe's {need}, or be left out")
     return Start(path, card, earlier.network)
 
 
 def _unmet_need(earlier: Recipe, recipe: Recipe) -> str | None:
-    """A recipe repeats the earlier network, but may add blocks at the end of either stack."""
+    """A recipe keeps the earlier network, but may add blocks at the end of either stack."""
     needed, given = (
         {"standardise": one.standardise} | one.network.model_dump(exclude={"dropout"})
         for one in (earlier, recipe)

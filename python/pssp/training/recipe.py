@@ -293,10 +293,12 @@ def read_recipe(path: PathLike, settings: Mapping[str, Any] | None = None) -> Re
 
 
 def _completed_from_start(tree: dict[str, Any]) -> dict[str, Any]:
-    """What a recipe does not say of its encodings and its network is as in the model at `start`."""
-    earlier = read_card(locate(tree["start"])[0]).recipe
+    """Without encodings, or a kind of network, a recipe takes them from the model at `start`."""
     network = tree.get("network", {})
-    if isinstance(network, dict) and network.get("kind") in (None, earlier["network"]["kind"]):
+    if not isinstance(network, dict) or ("kind" in network and "encodings" in tree):
+        return tree
+    earlier = read_card(locate(tree["start"])[0]).recipe
+    if "kind" not in network:
         network = earlier["network"] | {"dropout": 0} | network
     inherited = {name: earlier[name] for name in ("encodings", "standardise")}
     return inherited | tree | {"network": network}

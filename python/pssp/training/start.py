@@ -31,7 +31,8 @@ def find_start(recipe: Recipe) -> Start | None:
     if not isinstance(earlier.network, BlocksSettings):
         raise InputError.at(path, "only a network of kind blocks can be started from")
     if need := _unmet_need(earlier, recipe):
-        raise InputError.at(path, f"to start from this model, the recipe's {need}, or be left out")
+        problem = f"to start from this model, the recipe's {need}"
+        raise InputError.at(path, f"{problem}; leave out [network] to take the model's")
     return Start(path, card, earlier.network)
 
 

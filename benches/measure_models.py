@@ -27,6 +27,7 @@ SPEED_RESIDUES = {
     "bilstm": 100_000,
     "attention": 100_000,
     "esm2-35m": 30_000,
+    "esm2-150m": 10_000,
     "esm2-650m": 3_000,
 }
 FILES = {

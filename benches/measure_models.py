@@ -46,7 +46,7 @@ def test_sets(model):
     if model in ONLY_SET:
         return [ONLY_SET[model]]
     has_tracks = "p_disorder" in read_card(locate(model)[0]).tracks
-    return list(FILES) if has_tracks else ["TEST2018", "CB513"]
+    return list(FILES) if has_tracks else ["TEST2018", "CB513", "TS115"]
 
 
 def accuracy(model, reference, scratch):

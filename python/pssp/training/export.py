@@ -67,8 +67,7 @@ def export_model(
         validation=accuracy.for_card(),
         validation_float32=validation.accuracy(np.mean(exact, 0), tracks).for_card(),
     )
-    labelled = (pool for pool in inputs.pools if not pool.source.only_taught)
-    seen = (chain.sequence for pool in labelled for chain in pool.chains)
+    seen = (chain.sequence for pool in inputs.pools for chain in pool.chains)
     write_model(path, card, graphs, seen, inputs.start.path if inputs.start else None)
     log.info("Wrote %s: validation %s", path, accuracy)
 

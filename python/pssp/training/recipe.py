@@ -53,18 +53,13 @@ class Source(Section):
     cluster: str | None = None
     resample: bool = True
     max_residues: PositiveInt | None = None
-    share: PositiveFloat = 1
+    share: PositiveFraction = 1
     until: PositiveFraction = 1
     unlabelled_as_coil: Fraction = 0
     teacher: str | None = None
     teacher_share: Fraction = 1
     disorder_from_coil: bool = False
     withhold: dict[str, str] = {}
-
-    @property
-    def only_taught(self) -> bool:
-        """Whether the teacher gives all the targets, so that the chains need no labels."""
-        return self.teacher is not None and self.teacher_share == 1
 
     @property
     def files(self) -> list[str]:

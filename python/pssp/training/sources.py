@@ -43,7 +43,10 @@ def read_clusters(
 ) -> list[Cluster]:
     """The chains that `source` may ever show a network that learns the labels named in `tracks`."""
     path = folder / source.file
-    chains = _read_unlabelled(path) if source.only_taught else read_labelled(path, states)
+    if source.teacher and source.teacher_share == 1:
+        chains = _read_unlabelled(path)
+    else:
+        chains = read_labelled(path, states)
     if source.tracks_file:
         chains = _with_tracks_from(folder / source.tracks_file, chains)
     if source.disorder_from_coil:

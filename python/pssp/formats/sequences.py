@@ -24,6 +24,7 @@ _SHORTEST_STATE_LINE = 4
 _SHORTEST_CHAIN = 3
 _NARROWEST_WRAP = 50
 _NARROWEST_TITLED_LINE = 20
+_VOWELS_OF_WORDS = 0.1  # the share of o and u; as amino acids, they are far rarer
 _GENBANK_START, _GENBANK_END = "ORIGIN", "//"
 
 MISSING_VALUES = {
@@ -193,6 +194,17 @@ def _refuse_words(written_lines: Sequence[str], joined: str) -> None:
         raise InputError("these are three-letter codes; write one letter for each amino acid")
     if len(written_lines) > 1 and _is_title(first, written_lines[1:]):
         raise InputError(f"{shorten(first)!r} is a title, not residues; move it into a header")
+    if len(written_lines) == 1 and _is_phrase(first):
+        raise InputError(
+            f"{shorten(first)!r} looks like words, and pssp looks nothing up; "
+            "give the amino acids alone, in capitals"
+        )
+
+
+def _is_phrase(line: str) -> bool:
+    words = re.findall(r"[A-Za-z]+", line)
+    vowels = line.count("o") + line.count("u")
+    return len(set(map(len, words))) > 1 and vowels >= _VOWELS_OF_WORDS * len("".join(words))
 
 
 def _is_title(first: str, below: Sequence[str]) -> bool:

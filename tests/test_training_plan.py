@@ -38,6 +38,8 @@ def test_no_example_spans_a_break(file):
         ("AGWC", "CEEC"),
         ("MKVLA", "CHHHC"),
     ]
+    [later] = plan_epoch(pools, Schedule(epochs=2, batch_proteins=9), 0, 1)
+    assert {id(each.chain) for each in later} == {id(each.chain) for each in batch}
 
 
 def test_a_users_file_is_never_cut_by_the_recipes_sampling(data):

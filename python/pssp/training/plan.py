@@ -25,6 +25,7 @@ class Pool:
     clusters: list[Cluster]
     teacher: Teacher | None = None
     withheld: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    _pieces: dict[int, list[Chain]] = field(default_factory=dict, init=False)
 
     @property
     def chains(self) -> list[Chain]:
@@ -33,7 +34,13 @@ class Pool:
     @property
     def sequences(self) -> list[str]:
         """What a network is shown: each chain, in pieces if it has breaks."""
-        return [piece.sequence for chain in self.chains for piece in unbroken_pieces(chain)]
+        return [piece.sequence for chain in self.chains for piece in self.pieces(chain)]
+
+    def pieces(self, chain: Chain) -> list[Chain]:
+        """The same objects in every epoch, so that a packed run keeps their targets only once."""
+        if id(chain) not in self._pieces:
+            self._pieces[id(chain)] = unbroken_pieces(chain)
+        return self._pieces[id(chain)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +92,7 @@ def _draw(pool: Pool, order: np.ndarray, epoch: int, random: np.random.Generator
     chains = []
     for cluster, draw in zip(taken, random.random(count).tolist(), strict=True):
         members = pool.clusters[cluster]
-        chains += unbroken_pieces(members[int(draw * len(members))])
+        chains += pool.pieces(members[int(draw * len(members))])
     return chains
 
 

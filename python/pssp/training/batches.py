@@ -141,7 +141,7 @@ class Batches(keras.utils.PyDataset):
     def __init__(
         self, plan: Sequence[Sequence[Example]], collate: Collator, masking: Masking, start: int
     ) -> None:
-        super().__init__(workers=2 if collate.packing else 1)  # which work while a GPU does
+        super().__init__(workers=4 if collate.packing else 1)  # which work while a GPU does
         self._plan = plan
         self._collate = collate
         self._masking = masking

@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -44,9 +44,11 @@ class Trainer:
         self._path = path
         self._seed = recipe.seed + index
         self._packing = Packing.of(recipe)
-        self._plan = partial(
+        self._plan: Callable[[int], list[list[Example]]] = partial(
             plan_epoch, inputs.pools, recipe.schedule, self._seed, packing=self._packing
         )
+        if self._packing:  # each plan is needed twice, and a GPU would wait for it the second time
+            self._plan = cache(self._plan)
         if inputs.embeddings:
             self.features: Any = LANGUAGE_MODELS[recipe.encodings[index]].width
         else:

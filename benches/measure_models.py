@@ -78,6 +78,7 @@ def main(folder, *only):
             models[model] = {"sha256": digest, "tests": tests}
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         for model, entry in models.items():
+            run(PSSP, "predict", "-s", "MQIFVKTLTG", "-m", model)  # which may download ESM-2
             source = write_fasta(scratch / "speed.fasta", proteins(SPEED_RESIDUES[model]))
             command = PSSP, "predict", source, "-m", model, "--threads", 1
             entry["residues_per_second"] = rate(SPEED_RESIDUES[model], run, *command)

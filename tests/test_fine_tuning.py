@@ -38,8 +38,11 @@ def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplo
     assert read_card(path).tracks == read_card(locate("fast")[0]).tracks
 
 
-def test_a_run_starts_from_a_trained_model(data, tmp_path):
-    network = {"kind": "blocks", "width": 16, "blocks": "grc", "stride": 2}
+@pytest.mark.parametrize(
+    "network",
+    [{"kind": "blocks", "width": 16, "blocks": "grc", "stride": 2}, {"kind": "bilstm", "width": 8}],
+)
+def test_a_run_starts_from_a_trained_model(data, tmp_path, network):
     export = {"calibrate": False}
     first = trained(data, tmp_path / "first", network=network, export=export)
     second = trained(
@@ -65,7 +68,8 @@ def test_a_run_starts_from_a_trained_model(data, tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({}, "only a network of kind blocks"),
+        ({}, "only networks of kind blocks or bilstm"),
+        ({"network": {"kind": "bilstm"}, "encodings": ["one-hot"]}, "kind must be blocks"),
         ({"network": {"kind": "blocks"}}, "no member morgan to start from, only one-hot"),
         ({"network": {"width": 9}, "encodings": ["one-hot"]}, f"width must be {FAST['width']}"),
     ],

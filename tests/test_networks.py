@@ -122,22 +122,28 @@ def test_with_fixed_scales_a_protein_is_the_same_in_any_batch(name, length):
 
 
 @pytest.mark.parametrize(
-    ("graph", "tolerance"),
-    [(lambda: None, 0), (lambda: Graph(int8=True), 0.02), (fixed_scales, 0.02)],
+    ("name", "graph", "tolerance"),
+    [
+        ("blocks", lambda: None, 0),
+        ("blocks", lambda: Graph(int8=True), 0.02),
+        ("blocks", fixed_scales, 0.02),
+        ("bilstm", lambda: Graph(int8=True), 0.02),
+        ("s1d", lambda: None, 0),
+    ],
 )
-def test_weights_are_read_back_from_each_kind_of_graph(graph, tolerance):
-    trained, fresh = (
-        shaken(SETTINGS["blocks"], FURTHER),
-        build_network(SETTINGS["blocks"], 20, FURTHER),
-    )
+def test_weights_are_read_back_from_each_kind_of_graph(name, graph, tolerance):
+    trained, fresh = shaken(SETTINGS[name], FURTHER), build_network(SETTINGS[name], 20, FURTHER)
     restore(fresh, trained.export(TABLE, graph()))
     for found, wanted in zip(fresh.get_weights(), trained.get_weights(), strict=True):
         np.testing.assert_allclose(found, wanted, atol=tolerance)
 
 
-def test_added_blocks_and_heads_change_nothing_at_first():
-    earlier = shaken(SETTINGS["blocks"], ["psi"])
-    settings = SETTINGS["blocks"].model_copy(update={"blocks": "cgrrg", "track_blocks": "rgc"})
+@pytest.mark.parametrize(
+    ("name", "added"), [("blocks", {"blocks": "cgrrg", "track_blocks": "rgc"}), ("bilstm", {})]
+)
+def test_added_blocks_and_heads_change_nothing_at_first(name, added):
+    earlier = shaken(SETTINGS[name], ["psi"])
+    settings = SETTINGS[name].model_copy(update=added)
     grown = build_network(settings, 20, FURTHER)
     inherit(grown, earlier)
     kept = np.delete(exported(grown, "MKVLAAGWC"), [11, 12], axis=1)

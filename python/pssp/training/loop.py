@@ -20,7 +20,6 @@ from pssp.training.hardware import mirrored_strategy
 from pssp.training.inputs import TrainingInputs
 from pssp.training.losses import weighted_loss
 from pssp.training.networks.base import Network
-from pssp.training.networks.blocks import Blocks
 from pssp.training.networks.build import build_network
 from pssp.training.networks.restore import inherit, restore
 from pssp.training.optimisers import build_optimiser
@@ -133,8 +132,6 @@ class Trainer:
 
     def _start_from(self, start: Start) -> None:
         earlier = self._build(start.network, start.card.tracks)
-        assert isinstance(earlier, Blocks)
-        assert isinstance(self._network, Blocks)
         restore(earlier, read_graph(start.path, self.name))
         inherit(self._network, earlier)
         self.checkpoint.residues = start.card.members[self.name]["residues_seen"]

@@ -206,8 +206,8 @@ class Recipe(Section):
             raise ValueError("all members must share one language model")
         if self.language_model and self.schedule.masking:
             raise ValueError("masking hides residues, which a language model's head never sees")
-        if self.start is not None and self.network.kind != "blocks":
-            raise ValueError("only a network of kind blocks can start from a trained model")
+        if self.start is not None and self.network.kind not in ("blocks", "bilstm"):
+            raise ValueError("only networks of kind blocks or bilstm can start from a model")
         if self.schedule.pack and self.network.kind not in ("blocks", "bilstm"):
             raise ValueError("only networks of kind blocks or bilstm can learn from packed rows")
         if all(source.until < 1 for source in self.train):

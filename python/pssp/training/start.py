@@ -6,14 +6,14 @@ from pathlib import Path
 from pssp.errors import InputError
 from pssp.inference.model import locate
 from pssp.inference.model_file import Card, read_card
-from pssp.training.recipe import BlocksSettings, Recipe
+from pssp.training.recipe import BiLSTMSettings, BlocksSettings, Recipe
 
 
 @dataclass(frozen=True, slots=True)
 class Start:
     path: Path
     card: Card
-    network: BlocksSettings
+    network: BlocksSettings | BiLSTMSettings
 
 
 def find_start(recipe: Recipe) -> Start | None:
@@ -28,8 +28,8 @@ def find_start(recipe: Recipe) -> Start | None:
         problem = f"there is no member {missing[0]} to start from, only {', '.join(card.members)}"
         raise InputError.at(path, f"{problem}; leave out encodings to take those")
     earlier = Recipe.from_card(card.recipe)
-    if not isinstance(earlier.network, BlocksSettings):
-        raise InputError.at(path, "only a network of kind blocks can be started from")
+    if not isinstance(earlier.network, BlocksSettings | BiLSTMSettings):
+        raise InputError.at(path, "only networks of kind blocks or bilstm can be started from")
     if need := _unmet_need(earlier, recipe):
         problem = f"to start from this model, the recipe's {need}"
         raise InputError.at(path, f"{problem}; leave out [network] to take the model's")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import keras
 import numpy as np
@@ -60,6 +61,14 @@ class Network(keras.Model):
         raise NotImplementedError
 
     def export_logits(self, graph: Graph, x: str) -> tuple[dict[int, str], str]:
+        raise NotImplementedError
+
+    def layers_in_graph(self) -> list[layers.Layer]:
+        """The layers that have weights. Those of one shape are in the order of the export."""
+        raise NotImplementedError
+
+    def layers_shared_with(self, earlier: Self) -> list[tuple[layers.Layer, layers.Layer]]:
+        """Each layer that `earlier` has too, and its counterpart there; not `track_head`."""
         raise NotImplementedError
 
     def call(self, batch: dict[str, Tensor], training: bool = False) -> Tensor:

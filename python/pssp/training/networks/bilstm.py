@@ -1,6 +1,7 @@
 """The network of Trinh and Kumar (2024), section 2.5, and its baseline from SPOT-1D-Single."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from keras import layers
 
@@ -59,3 +60,12 @@ class BiLSTM(Network):
             3: onnx_layers.dense(graph, self.head3, through(self.ss3, x), exact=True),
             8: onnx_layers.dense(graph, self.head8, wide, exact=True),
         }, wide
+
+    def layers_in_graph(self) -> list[layers.Layer]:
+        return self._state_layers() + ([self.track_head] if self.track_head else [])
+
+    def layers_shared_with(self, earlier: Self) -> list[tuple[layers.Layer, layers.Layer]]:
+        return list(zip(self._state_layers(), earlier._state_layers(), strict=True))
+
+    def _state_layers(self) -> list[layers.Layer]:
+        return [*self.lstms, *self.shared, *self.ss3, self.head3, *self.ss8, self.head8]

@@ -1,7 +1,7 @@
 """Our own network: a convolution, then residual blocks of gated convolutions and BiLSTMs."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from keras import initializers, layers, ops
@@ -202,8 +202,6 @@ class Blocks(Network):
         return heads, x
 
     def layers_in_graph(self) -> list[layers.Layer]:
-        """The layers that have weights, in the order in which the export writes them."""
-
         def stack(blocks: list[Block], norms: list[Norm], last: Norm) -> list[layers.Layer]:
             found = []
             for norm, block in zip(norms, blocks, strict=True):
@@ -214,6 +212,18 @@ class Blocks(Network):
         if self.further_tracks:
             found += [*stack(self.track_blocks, self.track_norms, self.track_norm), self.track_head]
         return found
+
+    def layers_shared_with(self, earlier: Self) -> list[tuple[layers.Layer, layers.Layer]]:
+        """A block starts by adding nothing, so those that `earlier` lacks change no prediction."""
+        pairs = [(self.stem, earlier.stem), (self.head, earlier.head)]
+        pairs += [(self.last_norm, earlier.last_norm)]
+        pairs += zip(self.blocks, earlier.blocks, strict=False)
+        pairs += zip(self.norms, earlier.norms, strict=False)
+        if self.track_head and earlier.track_head:
+            pairs += [(self.track_norm, earlier.track_norm)]
+            pairs += zip(self.track_blocks, earlier.track_blocks, strict=False)
+            pairs += zip(self.track_norms, earlier.track_norms, strict=False)
+        return pairs
 
 
 def _block(letter: str, settings: BlocksSettings) -> Block:

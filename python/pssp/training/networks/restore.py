@@ -1,4 +1,4 @@
-"""Reads a trained network of blocks back out of its exported graph."""
+"""Reads a trained network back out of its exported graph."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,42 +9,34 @@ from onnx import numpy_helper
 from pssp.alphabets import EIGHT_TO_THREE
 from pssp.graphs.builder import Array
 from pssp.tracks import output_columns
-from pssp.training.networks.blocks import Blocks
+from pssp.training.networks.base import Network
 from pssp.training.networks.onnx_layers import from_onnx_gates
 
 _WITH_WEIGHTS = {"Conv", "DynamicQuantizeLSTM", "DynamicQuantizeMatMul", "LayerNormalization"}
 _WITH_WEIGHTS |= {"LSTM", "MatMul", "MatMulIntegerToFloat"}
 
 
-def restore(network: Blocks, graph: bytes) -> None:
+def restore(network: Network, graph: bytes) -> None:
     """Set the weights to those in `graph`, an export of a network with the same settings."""
     stored = _layer_weights(onnx.load_from_string(graph).graph)
-    learned = (weights for weights in stored if not np.array_equal(weights[0], EIGHT_TO_THREE))
-    for layer, weights in zip(network.layers_in_graph(), learned, strict=True):
-        layer.set_weights(weights)
+    learned = [weights for weights in stored if not np.array_equal(weights[0], EIGHT_TO_THREE)]
+    # Each layer takes the first of its shape, since files differ in the order of a BiLSTM's heads.
+    for layer in network.layers_in_graph():
+        shapes = [weights[0].shape for weights in learned]
+        layer.set_weights(learned.pop(shapes.index(layer.weights[0].shape)))
 
 
-def inherit(network: Blocks, earlier: Blocks) -> None:
-    """Copy the weights of `earlier`, which may have fewer blocks and other tracks.
-
-    A block starts by adding nothing, so those that `earlier` lacks change no prediction.
-    """
-    pairs = [(network.stem, earlier.stem), (network.head, earlier.head)]
-    pairs += [(network.last_norm, earlier.last_norm)]
-    pairs += zip(network.blocks, earlier.blocks, strict=False)
-    pairs += zip(network.norms, earlier.norms, strict=False)
+def inherit(network: Network, earlier: Network) -> None:
+    """Copy the weights of `earlier`, which may have fewer blocks and other tracks."""
+    for layer, earlier_layer in network.layers_shared_with(earlier):
+        layer.set_weights(earlier_layer.get_weights())
     if network.track_head and earlier.track_head:
-        pairs += [(network.track_norm, earlier.track_norm)]
-        pairs += zip(network.track_blocks, earlier.track_blocks, strict=False)
-        pairs += zip(network.track_norms, earlier.track_norms, strict=False)
         weights, learned = network.track_head.get_weights(), earlier.track_head.get_weights()
         new, old = output_columns(network.further_tracks), output_columns(earlier.further_tracks)
         for name in new.keys() & old.keys():
             for array, learned_array in zip(weights, learned, strict=True):
                 array[..., new[name]] = learned_array[..., old[name]]
         network.track_head.set_weights(weights)
-    for layer, earlier_layer in pairs:
-        layer.set_weights(earlier_layer.get_weights())
 
 
 def _layer_weights(graph: onnx.GraphProto) -> Iterator[list[Array]]:

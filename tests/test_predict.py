@@ -33,7 +33,7 @@ def test_one_residue_and_a_long_protein(model):
         ("default", "TEST2018", 76, 63.7),
         ("default", "CB513", 74.6, 61),
         ("fast", "TEST2018", 74.5, 62.3),
-        ("bilstm", "TEST2018", 72.5, 60),
+        ("bilstm", "TEST2018", 73.8, 61.7),
         ("attention", "CB513", 65, 50),
     ],
 )

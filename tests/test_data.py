@@ -5,6 +5,7 @@ import numpy as np
 import pssp
 import pytest
 from pssp.datasets import families, leaks, mmseqs, sources
+from pssp.datasets.copying import copied_tracks
 from pssp.datasets.tables import read_set, write_set
 from sample_structures import helix, pdb
 from samples import UBIQUITIN, fasta, sequences
@@ -151,6 +152,19 @@ def test_labels_are_copied_to_a_homologue():
     copied = "E" * 18 + "????" + "H" * 54
     assert found == pssp.Chain(id="p0/6@u", sequence=RELATIVE, ss8=copied, breaks=(30,))
     assert found.columns == {"cluster30": "7"}
+
+
+def test_accessibility_and_angles_are_copied_but_disorder_is_not():
+    values = np.arange(12) / 16
+    tracks = {"ss8": "H" * 12, "disorder": "O" * 12, "rsa": values, "phi": -values, "psi": values}
+    source = pssp.Chain(id="u", sequence="MGPAGKLVEDST", tracks=tracks)
+    copied = copied_tracks(source, mmseqs.Hit(0, 0, 0.5, 1, 0, "GPAGKLVEDST", "GAPNRLVE-ST"))
+    assert list(copied) == ["ss8", "rsa", "phi", "psi"]
+    assert copied["ss8"] == "HHHHHH????"
+    unknown = [np.nan] * 4
+    np.testing.assert_array_equal(copied["rsa"] * 16, [1, 2, 3, 4, 5, 6, *unknown])
+    np.testing.assert_array_equal(copied["psi"] * 16, [1, *unknown[:3], 5, 6, *unknown])
+    np.testing.assert_array_equal(copied["phi"], -copied["psi"])
 
 
 @needs_mmseqs

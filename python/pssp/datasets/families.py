@@ -4,8 +4,8 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from pssp.alphabets import UNLABELLED
 from pssp.datasets import mmseqs
+from pssp.datasets.copying import copied_tracks
 from pssp.datasets.leaks import without_leaks
 from pssp.datasets.tables import Record, breaks_within, cell, with_cell
 from pssp.errors import InputError, shorten
@@ -16,7 +16,6 @@ _SMALL_FAMILY = 3
 _IDENTITIES = 0.28, 0.9
 _HOMOLOGUES_PER_CHAIN = 12
 _SHORTEST_STRETCH = 30
-_DISTRUSTED_NEXT_TO_GAP = 2
 _HOMOLOGUE_SENSITIVITY = 5.7
 
 
@@ -68,11 +67,11 @@ def _exact(protein: Protein) -> bool:
 def homologues(
     labelled: Sequence[Protein], others: Sequence[Protein], *, threads: int | None = None
 ) -> Iterator[Chain]:
-    """Stretches of `others` that are 28 to 90% identical to a labelled chain, with its states.
+    """Stretches of `others` that are 28 to 90% identical to a labelled chain, with its labels.
 
     Each sequence is used once, for its closest chain, and each chain for at most twelve.
     """
-    states = list(map(_trusted_states, labelled))
+    sources = list(map(_with_states, labelled))
     queries = [protein.sequence for protein in labelled]
     targets = [protein.sequence for protein in others]
     hits = mmseqs.search(queries, targets, sensitivity=_HOMOLOGUE_SENSITIVITY, threads=threads)
@@ -88,38 +87,18 @@ def homologues(
         used.add(hit.target)
         if _IDENTITIES[0] <= hit.identity <= _IDENTITIES[1]:
             counts[hit.query] += 1
-            source, target = labelled[hit.query], others[hit.target]
-            labels, columns = states[hit.query][hit.query_start :], source.columns or {}
+            source, target = sources[hit.query], others[hit.target]
+            columns = source.columns or {}
             yield Chain(
                 id=f"{target.id}/{hit.target_start + 1}@{source.id}",
                 sequence=stretch,
-                ss8=copy_labels(labels, hit.query_aligned, hit.target_aligned),
+                tracks=copied_tracks(source, hit),
                 breaks=breaks_within(target, hit.target_start, hit.target_start + len(stretch)),
                 columns={name: columns[name] for name in columns if name.startswith("cluster")},
             )
 
 
-def _trusted_states(protein: Protein) -> str:
-    """Its eight states, without those next to a break, where a homologue's backbone goes on."""
+def _with_states(protein: Protein) -> Chain:
     if not isinstance(protein, Chain) or not protein.ss8:
         raise InputError(f"every labelled chain needs its ss8, and {shorten(protein.id)} has none")
-    states, reach = list(protein.ss8), _DISTRUSTED_NEXT_TO_GAP
-    for position in protein.breaks:
-        for index in range(max(position - reach, 0), min(position + reach, len(states))):
-            states[index] = UNLABELLED
-    return "".join(states)
-
-
-def copy_labels(labels: str, source: str, target: str) -> str:
-    """Carry the labels of one aligned sequence over to the other, except near gaps.
-
-    >>> copy_labels("HHHHEEEE", "AAAA-CCCC", "AAAAGCCCC")
-    'HH?????EE'
-    """
-    remaining, reach = iter(labels), _DISTRUSTED_NEXT_TO_GAP
-    columns = [UNLABELLED if letter == "-" else next(remaining) for letter in source]
-    gaps = [i for i, pair in enumerate(zip(source, target, strict=True)) if "-" in pair]
-    near = {i + step for i in gaps for step in range(-reach, reach + 1)}
-    return "".join(
-        UNLABELLED if i in near else label for i, label in enumerate(columns) if target[i] != "-"
-    )
+    return protein

@@ -65,6 +65,21 @@ def test_a_run_starts_from_a_trained_model(data, tmp_path, network):
     assert count_trained_on(second, learned) == len(learned)
 
 
+def test_an_export_can_move_back_towards_the_start(data, tmp_path):
+    network = {"kind": "blocks", "width": 16, "blocks": "g"}
+    common = {"network": network, "export__calibrate": False, "export__int8": False}
+    first = trained(data, tmp_path / "first", schedule__epochs=1, **common)
+    at_start = pssp.predict(UBIQUITIN, first)[0].p8
+
+    def distance(share):
+        path = trained(data, tmp_path, start=str(first), export__start_share=share, **common)
+        return np.abs(pssp.predict(UBIQUITIN, path)[0].p8 - at_start).mean()
+
+    assert distance(0) > distance(0.5) > 1e-4 > distance(1)
+    with pytest.raises(pssp.InputError, match="start_share needs a start"):
+        trained(data, tmp_path, export__start_share=0.5)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -82,8 +82,13 @@ class Trainer:
         return build_network(settings, width, further_tracks, embedded=embedded)
 
     def best_network(self) -> Network:
-        network = self.network()
-        network.set_weights(self.checkpoint.best)
+        """With `start_share`, its weights are moved that far back towards those it started with."""
+        network, weights = self.network(), self.checkpoint.best
+        if (start := self.inputs.start) and (share := self.inputs.recipe.export.start_share):
+            inherit(network, self._restored(start))
+            pairs = zip(network.get_weights(), weights, strict=True)
+            weights = [best + share * (first - best) for first, best in pairs]
+        network.set_weights(weights)
         return network
 
     def train(self) -> None:
@@ -130,10 +135,13 @@ class Trainer:
             network.set_weights(self._latest_weights)
             self._save()
 
-    def _start_from(self, start: Start) -> None:
+    def _restored(self, start: Start) -> Network:
         earlier = self._build(start.network, start.card.tracks)
         restore(earlier, read_graph(start.path, self.name))
-        inherit(self._network, earlier)
+        return earlier
+
+    def _start_from(self, start: Start) -> None:
+        inherit(self._network, self._restored(start))
         self.checkpoint.residues = start.card.members[self.name]["residues_seen"]
         self.checkpoint.cpu_seconds = start.card.members[self.name]["cpu_minutes"] * 60
 

@@ -166,6 +166,7 @@ class Schedule(Section):
 class Export(Section):
     int8: bool = True
     calibrate: bool = True
+    start_share: Fraction = 0
 
 
 class About(Section):
@@ -202,6 +203,8 @@ class Recipe(Section):
         _check_names("track", [*self.tracks, *withheld], list(OPTIONAL_TRACKS))
         if self.freeze and (self.start is None or self.schedule.patience):
             raise ValueError("freeze needs a start, and no patience, since Q3 cannot change")
+        if self.export.start_share and self.start is None:
+            raise ValueError("start_share needs a start")
         if set(self.encodings) & set(LANGUAGE_MODELS) and len(set(self.encodings)) > 1:
             raise ValueError("all members must share one language model")
         if self.language_model and self.schedule.masking:

@@ -30,8 +30,8 @@ def test_one_residue_and_a_long_protein(model):
 @pytest.mark.parametrize(
     ("model", "test_set", "q3", "q8"),
     [
-        ("default", "TEST2018", 76, 63.7),
-        ("default", "CB513", 74.6, 61),
+        ("default", "TEST2018", 76, 64),
+        ("default", "CB513", 74.8, 61.1),
         ("fast", "TEST2018", 74.5, 62.3),
         ("bilstm", "TEST2018", 73.8, 61.7),
         ("attention", "CB513", 65, 50),

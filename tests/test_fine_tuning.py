@@ -80,6 +80,18 @@ def test_an_export_can_move_back_towards_the_start(data, tmp_path):
         trained(data, tmp_path, export__start_share=0.5)
 
 
+def test_moving_back_spares_what_the_start_lacks(data, tmp_path):
+    network = {"kind": "blocks", "width": 16, "blocks": "g"}
+    first = trained(data, tmp_path / "first", schedule__epochs=1, network=network)
+    settings = {"start": str(first), "freeze": True, "network": network, "tracks": {"rsa": 1}}
+    settings |= {"train": [{"file": "validation.tsv", "teacher": "fast"}], "export__int8": False}
+    plain, moved = (
+        pssp.predict(UBIQUITIN, trained(data, tmp_path, export__start_share=share, **settings))[0]
+        for share in (0, 0.9)
+    )
+    np.testing.assert_allclose(moved.rsa, plain.rsa, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -82,13 +82,13 @@ class Trainer:
         return build_network(settings, width, further_tracks, embedded=embedded)
 
     def best_network(self) -> Network:
-        """With `start_share`, its weights are moved that far back towards those it started with."""
-        network, weights = self.network(), self.checkpoint.best
+        """With `start_share`, the weights that it inherited move that far back. New ones stay."""
+        network = self.network()
+        network.set_weights(self.checkpoint.best)
         if (start := self.inputs.start) and (share := self.inputs.recipe.export.start_share):
             inherit(network, self._restored(start))
-            pairs = zip(network.get_weights(), weights, strict=True)
-            weights = [best + share * (first - best) for first, best in pairs]
-        network.set_weights(weights)
+            pairs = zip(network.get_weights(), self.checkpoint.best, strict=True)
+            network.set_weights([best + share * (first - best) for first, best in pairs])
         return network
 
     def train(self) -> None:

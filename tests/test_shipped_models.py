@@ -34,6 +34,11 @@ KNOWN = {
 DISORDERED_TAIL = "KKDQLGKNEEGAPQEGILEDMPVDPDNEAYEMPSEEGYQDYEPEA"
 
 
+@pytest.mark.parametrize("model", sorted(set(shipped_models()) - {"attention", "bilstm"}))
+def test_every_model_but_the_papers_has_every_track(model):
+    assert read_card(locate(model)[0]).tracks == ["p3", "p8", "p_disorder", "rsa", "phi", "psi"]
+
+
 @pytest.fixture(scope="module", params=OWN_MODELS)
 def predictions(request):
     proteins = {name: sequence for name, (sequence, _) in KNOWN.items()} | {"tail": DISORDERED_TAIL}

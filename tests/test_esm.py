@@ -47,6 +47,15 @@ def test_with_no_network_and_no_cache_the_error_names_the_remedy(cli_process, tm
     assert "not the model.safetensors of facebook/esm2_t12_35M_UR50D" in message
 
 
+def test_the_download_works_with_timeouts_of_years(tmp_path, hugging_face):
+    years = dict.fromkeys(["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"], str(10**12))
+    script = "from pssp.inference import esm; esm._download(esm.LANGUAGE_MODELS['esm2-8m'])"
+    empty = {"HF_HUB_CACHE": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script], env=os.environ | years | empty, check=True)
+    [found] = tmp_path.rglob("model.safetensors")
+    assert found.read_bytes() == (hugging_face / found.name).read_bytes()
+
+
 def test_two_processes_convert_a_users_folder_once_after_an_interruption(
     tmp_path, monkeypatch, hugging_face
 ):

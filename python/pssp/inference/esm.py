@@ -21,6 +21,7 @@ WINDOW = 1022
 """The most residues that ESM-2 was trained on."""
 
 _GRAPH_VERSION = 1
+_DAY = 24 * 60 * 60
 _CHECKPOINT = "model.safetensors"
 _GRAPH, _WEIGHTS, _CHECKSUM = "graph.onnx", "graph.weights", "checksum.xxh128"
 
@@ -172,8 +173,11 @@ def _download(checkpoint: Checkpoint) -> Path:
     if found := _downloaded(checkpoint):
         return found
     with needs_extra("esm"):
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
 
+    # Users of a mirror may set years, to mean no limit, which overflows the HTTP client's clock.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _DAY)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _DAY)
     repository, revision = checkpoint.repository, checkpoint.revision
     log.info("Downloading %s (%d MB) from Hugging Face, once", repository, checkpoint.megabytes)
     try:

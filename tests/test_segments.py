@@ -90,3 +90,16 @@ def test_a_batch_decodes_as_its_proteins_do_alone_and_shares_no_array(engine):
         for name in names:
             np.testing.assert_array_equal(together.tracks[name], alone.tracks[name])
             assert together.tracks[name].base is None
+
+
+def test_disorder_is_a_mean_of_five_residues_within_an_unbroken_chain():
+    raw = np.float32([0, 0, 1, 0, 0, 0] + [1] + [0, 0, 0.5] + [1, 1])[:, None]
+    proteins = [
+        Protein(id="lone", sequence="A" * 6),
+        Protein(id="one", sequence="A"),
+        Protein(id="broken", sequence="A" * 5, breaks=(3,)),
+    ]
+    lone, one, broken = decode(raw, ["p_disorder"], proteins)
+    np.testing.assert_allclose(lone.p_disorder, [0.2] * 5 + [0])
+    np.testing.assert_allclose(broken.p_disorder, [0.1, 0.2, 0.3, 1, 1])
+    assert (lone.disorder, one.disorder, broken.disorder) == ("OOOOOO", "D", "OOODD")

@@ -80,10 +80,12 @@ class Numbers(Track):
     Attributes:
         labels: The track that holds the observed values, if that is another one.
         decimals: The places that a text format writes.
+        smoothing: A prediction is the mean over a residue and this many on each side of it.
     """
 
     labels: str | None = None
     decimals: int = 3
+    smoothing: int = 0
 
     loss: ClassVar[Loss]
     metric: ClassVar[Metric | None]
@@ -219,7 +221,9 @@ _TABLE = [
     Confidence("confidence", "Confidence", of="ss3"),
     Distribution("p3", "Probability of three states", states=STATES3, labels="ss3"),
     Distribution("p8", "Probability of eight states", states=STATES8, labels="ss8"),
-    Probability("p_disorder", "Probability of disorder", states="OD", labels="disorder"),
+    Probability(
+        "p_disorder", "Probability of disorder", states="OD", labels="disorder", smoothing=2
+    ),
     Letters(
         "disorder",
         "Disorder",

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pssp.alphabets import spell
 from pssp.kernels.segments import most_probable_segments
@@ -15,6 +16,7 @@ from pssp.tracks import (
     Confidence,
     Floats,
     Letters,
+    Numbers,
     TrackValue,
     output_columns,
 )
@@ -45,12 +47,13 @@ def decode_tracks(
 
     `bounds` has the row at which each unbroken chain starts, and then the number of rows.
     """
+    bounds = bounds or [0, len(outputs)]
     numbers = {
-        name: np.ascontiguousarray(NUMBERS[name].from_outputs(outputs[:, columns]))
+        name: _numbers(NUMBERS[name], outputs[:, columns], bounds)
         for name, columns in output_columns(names).items()
     }
     letters = {
-        name: _letters(track, numbers[track.source], bounds or [0, len(outputs)])
+        name: _letters(track, numbers[track.source], bounds)
         for name, track in LETTERS.items()
         if track.source in numbers
     }
@@ -61,6 +64,20 @@ def decode_tracks(
     }
     found: dict[str, TrackValue] = {**numbers, **letters, **confidences}
     return {name: found[name] for name in TRACKS if name in found}
+
+
+def _numbers(track: Numbers, outputs: Floats, bounds: Sequence[int]) -> Floats:
+    if track.smoothing:
+        outputs = outputs.take(_neighbours(track.smoothing, bounds), axis=0).mean(0)
+    return np.ascontiguousarray(track.from_outputs(outputs))
+
+
+def _neighbours(reach: int, bounds: Sequence[int]) -> NDArray[np.intp]:
+    """A column for each residue: the rows within `reach`. A chain's end stands for those beyond."""
+    edges = np.array(bounds)
+    lengths = np.diff(edges)
+    rows = np.arange(-reach, reach + 1)[:, None] + np.arange(edges[-1])
+    return rows.clip(edges[:-1].repeat(lengths), edges[1:].repeat(lengths) - 1)
 
 
 def _letters(track: Letters, values: Floats, bounds: Sequence[int]) -> str:

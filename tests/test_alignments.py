@@ -164,8 +164,11 @@ def test_every_track_is_pooled_where_a_relative_has_residues(file, model):
     found = pssp.predict_alignment(file(fasta([UBIQUITIN, relative])), model, threads=2)
     alone, other = pssp.predict([UBIQUITIN, relative.upper().strip("-")], model)
     assert list(found.tracks) == list(TRACKS)
-    for name in NUMBERS:
-        np.testing.assert_allclose(found.tracks[name][40:], alone.tracks[name][40:], atol=1e-4)
+    for name, track in NUMBERS.items():
+        beyond = slice(40 + track.smoothing, None)
+        np.testing.assert_allclose(
+            found.tracks[name][beyond], alone.tracks[name][beyond], atol=1e-4
+        )
         assert found.tracks[name][:40] != pytest.approx(alone.tracks[name][:40], abs=1e-3)
     # The relative's own insertion moves its later residues by two.
     ends = np.stack([alone.rsa[:40], np.delete(other.rsa, [30, 31])])

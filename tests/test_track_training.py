@@ -47,7 +47,8 @@ def chain(id, sequence, names=("ss8", "disorder", "rsa", "phi", "psi")):
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tracks")
     subsets = [("ss8",), ("disorder",), ("ss8", "rsa", "phi", "psi"), ("rsa", "disorder")]
-    proteins = sequences(212, 13, 16)
+    # In runs of three, since disorder is predicted for regions and not for lone residues.
+    proteins = ["".join(3 * letter for letter in each) for each in sequences(212, 13, 16)]
     chains = [chain(f"t{i}", each, subsets[i % 4]) for i, each in enumerate(proteins[:200])]
     (folder / "train.tsv").write_text("".join(format_chains(chains)))
     held_out = [chain(f"v{i}", each) for i, each in enumerate(proteins[200:])]

@@ -93,7 +93,7 @@ def test_a_batch_decodes_as_its_proteins_do_alone_and_shares_no_array(engine):
 
 
 def test_disorder_is_a_mean_of_five_residues_within_an_unbroken_chain():
-    raw = np.float32([0, 0, 1, 0, 0, 0] + [1] + [0, 0, 0.5] + [1, 1])[:, None]
+    raw = np.float32([0, 0, 1, 0, 0, 0, 1, 0, 0, 0.5, 1, 1])[:, None]
     proteins = [
         Protein(id="lone", sequence="A" * 6),
         Protein(id="one", sequence="A"),

@@ -65,6 +65,25 @@ def test_a_run_starts_from_a_trained_model(data, tmp_path, network):
     assert count_trained_on(second, learned) == len(learned)
 
 
+def test_a_run_can_drop_the_last_blocks_of_its_start(data, tmp_path):
+    export = {"calibrate": False, "int8": False}
+
+    def run(name, blocks, **settings):
+        network = {"kind": "blocks", "width": 16, "blocks": blocks}
+        return trained(data, tmp_path / name, network=network, export=export, **settings)
+
+    first = run("first", "g", schedule__epochs=1)
+    still = {"schedule__epochs": 1, "optimiser__learning_rate": 1e-12}
+    longer = run("longer", "gc", start=str(first), **still)
+    shorter = run("shorter", "g", start=str(longer), seed=1, **still)
+    before, after = (pssp.predict(UBIQUITIN, each)[0].p8 for each in (first, shorter))
+    np.testing.assert_allclose(after, before, atol=1e-4)
+    with pytest.raises(pssp.InputError, match="blocks must begin with gc"):
+        run("other", "c", start=str(longer))
+    with pytest.raises(pssp.InputError, match="blocks must begin with gc"):
+        run("frozen", "g", start=str(longer), freeze=True, tracks={"rsa": 1})
+
+
 def test_an_export_can_move_back_towards_the_start(data, tmp_path):
     network = {"kind": "blocks", "width": 16, "blocks": "g"}
     common = {"network": network, "export__calibrate": False, "export__int8": False}

@@ -37,7 +37,7 @@ def find_start(recipe: Recipe) -> Start | None:
 
 
 def _unmet_need(earlier: Recipe, recipe: Recipe) -> str | None:
-    """A recipe keeps the earlier network, but may add blocks at the end of either stack."""
+    """A recipe keeps the earlier network, but may add or drop blocks at the end of either stack."""
     needed, given = (
         {"standardise": one.standardise} | one.network.model_dump(exclude={"dropout"})
         for one in (earlier, recipe)
@@ -46,7 +46,10 @@ def _unmet_need(earlier: Recipe, recipe: Recipe) -> str | None:
         if name == "track_blocks" and not recipe.tracks:
             continue
         if name in ("blocks", "track_blocks"):
-            if not str(given[name]).startswith(str(value)):
+            asked = name in recipe.network.model_fields_set
+            would_change_frozen_states = recipe.freeze and name == "blocks"
+            drops = value.startswith(given[name]) and asked and not would_change_frozen_states
+            if not (drops or given[name].startswith(value)):
                 return f"{name} must begin with {value}"
         elif given[name] != value:
             return f"{name} must be {value}"

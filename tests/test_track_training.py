@@ -8,6 +8,7 @@ import pytest
 from pssp.alphabets import AMINO_ACIDS, encode_residues
 from pssp.formats.table import format_chains
 from pssp.formats.writers import WRITERS
+from pssp.inference.model import locate
 from pssp.inference.model_file import read_card
 from pssp.training.cache import Teacher
 from pssp.training.calibration import _platt_line
@@ -121,6 +122,15 @@ def test_a_frozen_start_gains_tracks_and_keeps_its_states(data, tmp_path):
     np.testing.assert_allclose(after.p8, before.p8, atol=1e-6)
     assert before.rsa is None
     assert read_card(second).validation["rsa_r"] > 0.4
+
+
+def test_freezing_keeps_an_int8_model_s_states_on_other_data(data, tmp_path):
+    recipe = read_card(locate("fast")[0]).recipe
+    settings = {"encodings": recipe["encodings"], "network": recipe["network"]}
+    path = trained(data, tmp_path, start="fast", freeze=True, **settings, **{"schedule.epochs": 1})
+    [before], [after] = (pssp.predict(UBIQUITIN, each) for each in ("fast", path))
+    np.testing.assert_allclose(after.p8, before.p8, atol=1e-5)
+    assert np.abs(after.rsa - before.rsa).max() > 0.01
 
 
 def test_a_track_without_labels_gets_no_head(data, tmp_path, caplog):

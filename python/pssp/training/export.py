@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,14 @@ import numpy as np
 from pssp.alphabets import encode_residues
 from pssp.graphs.builder import Graph, InputRange
 from pssp.inference.model import Model
-from pssp.inference.model_file import Card, write_model
+from pssp.inference.model_file import Card, read_graph, write_model
 from pssp.inference.runtime import open_graph
 from pssp.tracks import Floats
 from pssp.training.calibration import calibrate
 from pssp.training.inputs import TrainingInputs
 from pssp.training.loop import Trainer
 from pssp.training.networks.base import Calibration, Network
+from pssp.training.networks.restore import stored_input_ranges
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +37,17 @@ def export_model(
         for trainer, network in members
     ]
     calibration = calibrate(validation, exact, tracks) if recipe.export.calibrate else Calibration()
+    frozen_from = inputs.start if recipe.freeze else None
+    if frozen_from:  # another temperature, or other int8 scales, would change the states
+        calibration = replace(calibration, temperature=frozen_from.card.temperature)
     graphs, shipped = [], []
     for trainer, network in members:
         fixed = recipe.export.int8 and network.batched
         ranges = input_ranges(network, trainer.features, inputs) if fixed else None
+        if ranges and frozen_from:
+            kept = stored_input_ranges(read_graph(frozen_from.path, trainer.name))
+            kept = kept[: network.frozen_products]
+            ranges[: len(kept)] = kept
         graph = Graph(int8=recipe.export.int8, input_ranges=ranges)
         graphs.append(network.export(trainer.features, graph, calibration))
         shipped.append(validation.outputs(network.runner(graphs[-1])))

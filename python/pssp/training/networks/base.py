@@ -56,6 +56,11 @@ class Network(keras.Model):
     def tracks(self) -> list[str]:
         return [*STATE_TRACKS[self.states], *self.further_tracks]
 
+    @property
+    def frozen_products(self) -> int:
+        """How many of the export's int8 products, from the first, training leaves as they are."""
+        return 0
+
     def logits(self, batch: dict[str, Tensor], training: bool) -> tuple[dict[int, Tensor], Tensor]:
         """The logits of each head by its number of states, and the input of `track_head`."""
         raise NotImplementedError

@@ -162,6 +162,11 @@ class Blocks(Network):
         for layer in (self.stem, *self.blocks, *self.norms, self.last_norm, self.head):
             layer.trainable = False
 
+    @property
+    def frozen_products(self) -> int:
+        in_blocks = [layer for block in self.blocks for layer in block.layers_in_graph()]
+        return sum(isinstance(layer, layers.Dense) for layer in in_blocks) if self.frozen else 0
+
     def logits(self, batch: dict[str, Tensor], training: bool) -> tuple[dict[int, Tensor], Tensor]:
         x, mask = batch["features"], batch["mask"]
         chains = None

@@ -7,7 +7,7 @@ import onnx
 from onnx import numpy_helper
 
 from pssp.alphabets import EIGHT_TO_THREE
-from pssp.graphs.builder import Array
+from pssp.graphs.builder import Array, InputRange
 from pssp.tracks import output_columns
 from pssp.training.networks.base import Network
 from pssp.training.networks.onnx_layers import from_onnx_gates
@@ -27,7 +27,7 @@ def restore(network: Network, graph: bytes) -> None:
 
 
 def inherit(network: Network, earlier: Network) -> None:
-    """Copy the weights of `earlier`, which may have fewer blocks and other tracks."""
+    """Copy the weights of `earlier`, which may have more or fewer blocks, and other tracks."""
     for layer, earlier_layer in network.layers_shared_with(earlier):
         layer.set_weights(earlier_layer.get_weights())
     if network.track_head and earlier.track_head:
@@ -37,6 +37,15 @@ def inherit(network: Network, earlier: Network) -> None:
             for array, learned_array in zip(weights, learned, strict=True):
                 array[..., new[name]] = learned_array[..., old[name]]
         network.track_head.set_weights(weights)
+
+
+def stored_input_ranges(graph: bytes) -> list[InputRange]:
+    """The fixed range of each int8 product in `graph`, in order. A graph may have none."""
+    proto = onnx.load_from_string(graph).graph
+    constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in proto.initializer}
+    quantisers = [node for node in proto.node if node.op_type == "QuantizeLinear"]
+    pairs = [[constants[name].item() for name in node.input[1:]] for node in quantisers]
+    return [InputRange(-zero * scale, (255 - zero) * scale) for scale, zero in pairs]
 
 
 def _layer_weights(graph: onnx.GraphProto) -> Iterator[list[Array]]:

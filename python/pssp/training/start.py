@@ -46,10 +46,11 @@ def _unmet_need(earlier: Recipe, recipe: Recipe) -> str | None:
         if name == "track_blocks" and not recipe.tracks:
             continue
         if name in ("blocks", "track_blocks"):
+            old, new = str(value), str(given[name])
             asked = name in recipe.network.model_fields_set
             would_change_frozen_states = recipe.freeze and name == "blocks"
-            drops = value.startswith(given[name]) and asked and not would_change_frozen_states
-            if not (drops or given[name].startswith(value)):
+            drops = old.startswith(new) and asked and not would_change_frozen_states
+            if not (drops or new.startswith(old)):
                 return f"{name} must begin with {value}"
         elif given[name] != value:
             return f"{name} must be {value}"

@@ -1,3 +1,4 @@
+import math
 import os
 import pickle
 import random
@@ -201,3 +202,9 @@ def test_attention_lies_in_the_window_that_predicts_and_stops_at_a_break(tmp_pat
     assert all(weights.diagonal(offset)[4:56].all() for offset in (-4, 4))
     with pytest.raises(pssp.InputError, match="fast has no attention"):
         pssp.attention_map("MKV", "fast")
+
+
+def test_an_angle_is_rounded_once_so_it_is_the_same_in_any_batch():
+    outputs = np.random.default_rng(0).normal(size=(500, 2)).astype(np.float32)
+    exact = [math.degrees(math.atan2(sine, cosine)) for sine, cosine in outputs.tolist()]
+    np.testing.assert_array_equal(NUMBERS["phi"].from_outputs(outputs), np.float32(exact))

@@ -188,7 +188,9 @@ class Angle(Numbers):
         return 2
 
     def from_outputs(self, outputs: Floats) -> Floats:
-        return np.degrees(np.arctan2(outputs[..., 0], outputs[..., 1]))
+        # In float32, NumPy's last bit can depend on where the arrays lie in memory.
+        radians = np.arctan2(outputs[..., 0], outputs[..., 1], dtype=np.float64)
+        return np.degrees(radians).astype(np.float32)
 
     def to_outputs(self, observed: TrackValue) -> Floats:
         radians = np.radians(np.asarray(observed, np.float32))

@@ -20,6 +20,18 @@ def data(tmp_path_factory):
     return write_data(tmp_path_factory.mktemp("data"))
 
 
+def with_blocks(blocks, **settings):
+    """Settings for a small network that is exported exactly as it was trained."""
+    network = {"kind": "blocks", "width": 16, "blocks": blocks}
+    exact = {"export__calibrate": False, "export__int8": False}
+    return {"network": network, "schedule__epochs": 1} | exact | settings
+
+
+@pytest.fixture(scope="module")
+def first(data, tmp_path_factory):
+    return str(trained(data, tmp_path_factory.mktemp("first"), **with_blocks("g")))
+
+
 def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplog):
     recipe = read_recipe(
         ROOT / "recipes/tune.toml",
@@ -65,16 +77,12 @@ def test_a_run_starts_from_a_trained_model(data, tmp_path, network):
     assert count_trained_on(second, learned) == len(learned)
 
 
-def test_a_run_can_drop_the_last_blocks_of_its_start(data, tmp_path):
-    export = {"calibrate": False, "int8": False}
-
+def test_a_run_can_drop_the_last_blocks_of_its_start(data, first, tmp_path):
     def run(name, blocks, **settings):
-        network = {"kind": "blocks", "width": 16, "blocks": blocks}
-        return trained(data, tmp_path / name, network=network, export=export, **settings)
+        return trained(data, tmp_path / name, **with_blocks(blocks, **settings))
 
-    first = run("first", "g", schedule__epochs=1)
-    still = {"schedule__epochs": 1, "optimiser__learning_rate": 1e-12}
-    longer = run("longer", "gc", start=str(first), **still)
+    still = {"optimiser__learning_rate": 1e-12}
+    longer = run("longer", "gc", start=first, **still)
     shorter = run("shorter", "g", start=str(longer), seed=1, **still)
     before, after = (pssp.predict(UBIQUITIN, each)[0].p8 for each in (first, shorter))
     np.testing.assert_allclose(after, before, atol=1e-4)
@@ -84,14 +92,11 @@ def test_a_run_can_drop_the_last_blocks_of_its_start(data, tmp_path):
         run("frozen", "g", start=str(longer), freeze=True, tracks={"rsa": 1})
 
 
-def test_an_export_can_move_back_towards_the_start(data, tmp_path):
-    network = {"kind": "blocks", "width": 16, "blocks": "g"}
-    common = {"network": network, "export__calibrate": False, "export__int8": False}
-    first = trained(data, tmp_path / "first", schedule__epochs=1, **common)
+def test_an_export_can_move_back_towards_the_start(data, first, tmp_path):
     at_start = pssp.predict(UBIQUITIN, first)[0].p8
 
     def distance(share):
-        path = trained(data, tmp_path, start=str(first), export__start_share=share, **common)
+        path = trained(data, tmp_path, **with_blocks("g", start=first, export__start_share=share))
         return np.abs(pssp.predict(UBIQUITIN, path)[0].p8 - at_start).mean()
 
     assert distance(0) > distance(0.5) > 1e-4 > distance(1)
@@ -99,11 +104,9 @@ def test_an_export_can_move_back_towards_the_start(data, tmp_path):
         trained(data, tmp_path, export__start_share=0.5)
 
 
-def test_moving_back_spares_what_the_start_lacks(data, tmp_path):
-    network = {"kind": "blocks", "width": 16, "blocks": "g"}
-    first = trained(data, tmp_path / "first", schedule__epochs=1, network=network)
-    settings = {"start": str(first), "freeze": True, "network": network, "tracks": {"rsa": 1}}
-    settings |= {"train": [{"file": "validation.tsv", "teacher": "fast"}], "export__int8": False}
+def test_moving_back_spares_what_the_start_lacks(data, first, tmp_path):
+    settings = with_blocks("g", start=first, freeze=True, tracks={"rsa": 1})
+    settings["train"] = [{"file": "validation.tsv", "teacher": "fast"}]
     plain, moved = (
         pssp.predict(UBIQUITIN, trained(data, tmp_path, export__start_share=share, **settings))[0]
         for share in (0, 0.9)

@@ -226,7 +226,7 @@ assert hardware.mirrored_strategy().num_replicas_in_sync == 2
         check=True,
         env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
     )
-    trained(data, tmp_path / "one", **settings)
+    trained(data, tmp_path / "one", ["morgan"], **settings)
     np.testing.assert_allclose(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=1e-4)
 
 

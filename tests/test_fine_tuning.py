@@ -24,12 +24,14 @@ def with_blocks(blocks, **settings):
     """Settings for a small network that is exported exactly as it was trained."""
     network = {"kind": "blocks", "width": 16, "blocks": blocks}
     exact = {"export__calibrate": False, "export__int8": False}
-    return {"network": network, "schedule__epochs": 1} | exact | settings
+    return {"network": network} | exact | settings
 
 
 @pytest.fixture(scope="module")
 def first(data, tmp_path_factory):
-    return str(trained(data, tmp_path_factory.mktemp("first"), **with_blocks("g")))
+    return str(
+        trained(data, tmp_path_factory.mktemp("first"), **with_blocks("g", schedule__epochs=1))
+    )
 
 
 def test_fine_tuning_holds_out_chains_and_scores_its_start(data, tmp_path, caplog):
@@ -81,7 +83,7 @@ def test_a_run_can_drop_the_last_blocks_of_its_start(data, first, tmp_path):
     def run(name, blocks, **settings):
         return trained(data, tmp_path / name, **with_blocks(blocks, **settings))
 
-    still = {"optimiser__learning_rate": 1e-12}
+    still = {"schedule__epochs": 1, "optimiser__learning_rate": 1e-12}
     longer = run("longer", "gc", start=first, **still)
     shorter = run("shorter", "g", start=str(longer), seed=1, **still)
     before, after = (pssp.predict(UBIQUITIN, each)[0].p8 for each in (first, shorter))
@@ -105,7 +107,7 @@ def test_an_export_can_move_back_towards_the_start(data, first, tmp_path):
 
 
 def test_moving_back_spares_what_the_start_lacks(data, first, tmp_path):
-    settings = with_blocks("g", start=first, freeze=True, tracks={"rsa": 1})
+    settings = with_blocks("g", start=first, freeze=True, tracks={"rsa": 1}, export__calibrate=True)
     settings["train"] = [{"file": "validation.tsv", "teacher": "fast"}]
     plain, moved = (
         pssp.predict(UBIQUITIN, trained(data, tmp_path, export__start_share=share, **settings))[0]

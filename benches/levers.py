@@ -1,4 +1,4 @@
-"""What each lever of `recipes/default-first.toml` is worth on the validation set, in a scale model.
+"""What each lever of `benches/levers.toml` is worth on the validation set, in a scale model.
 
     python benches/levers.py DATA_FOLDER OUTPUT_FOLDER [LEVER ...]
 
@@ -16,7 +16,7 @@ from pssp.report.tables import Table
 from pssp.training.recipe import read_recipe
 from pssp.training.run import train
 
-RECIPE = Path(__file__).parent.parent / "recipes" / "default-first.toml"
+RECIPE = Path(__file__).with_suffix(".toml")
 ONE_IN = 8
 # Fewer steps need a faster decay of the weights, to forget over the same share of the run.
 SCALED = {

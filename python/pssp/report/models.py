@@ -98,7 +98,7 @@ def _scores_table(card: dict[str, Any]) -> Table:
 
 
 def _members_table(card: dict[str, Any]) -> Table:
-    header = ["Name", "Parameters", "Residues seen", "CPU minutes", "Validation Q3", "Q8"]
+    header = ["Name", "Parameters", "Residues seen", "Minutes trained", "Validation Q3", "Q8"]
     rows = []
     for name, member in card["members"].items():
         training = [member[key] for key in ("parameters", "residues_seen", "cpu_minutes")]

@@ -30,9 +30,9 @@ def test_one_residue_and_a_long_protein(model):
 @pytest.mark.parametrize(
     ("model", "test_set", "q3", "q8"),
     [
-        ("default", "TEST2018", 76, 64),
-        ("default", "CB513", 74.8, 61.1),
-        ("fast", "TEST2018", 74.5, 62.3),
+        ("default", "TEST2018", 76.7, 64.9),
+        ("default", "CB513", 75.1, 61.4),
+        ("fast", "TEST2018", 74.9, 62.7),
         ("bilstm", "TEST2018", 73.8, 61.7),
         ("attention", "CB513", 65, 50),
     ],
